@@ -1,0 +1,1 @@
+"""Campaign: run a TREC-style evaluation campaign."""

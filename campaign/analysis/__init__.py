@@ -1,0 +1,1 @@
+"""Agreement, significance and reusability, as pure functions of arrays."""

@@ -1,0 +1,1 @@
+"""Files of the field, read into typed records or columns and written back."""

@@ -1,0 +1,1 @@
+"""Pooling strategies: rankings in, documents to judge out."""
