@@ -1,0 +1,1 @@
+"""Plots. One Matplotlib figure goes to a page as SVG and to a paper as PDF."""

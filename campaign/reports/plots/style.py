@@ -1,0 +1,119 @@
+"""The look that all plots share, and the way from a drawing to SVG, PDF or PNG."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from campaign.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart, without its faint yellow.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+    "#222222",
+)
+GREY, PALE = "#6C757D", "#DDE3E9"
+MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+
+_MARKERS = "osD^vPX<>"
+_DASHES = ("-", "--", "-.", ":")
+_LONGEST_LABEL = 28
+# No dates, so that the same data always gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+_STYLE: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 9,
+    "text.parse_math": False,  # a $ in a run's tag is a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.01,  # a fixed place spares measuring every label
+    "axes.formatter.useoffset": False,
+    "grid.color": PALE,
+    "grid.linewidth": 0.6,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": BLACK,
+    "ytick.labelcolor": BLACK,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "campaign",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "savefig.dpi": 150,
+}
+# Matplotlib's settings and font cache are global, and a web server has threads.
+_drawing = threading.Lock()
+
+
+class Plot(NamedTuple):
+    """A drawing that is made only when it is rendered.
+
+    `size` is in inches. So is `margins` (left, bottom, right, top), which halves the time taken; without it they are
+    fitted to the labels.
+    """
+
+    draw: Callable[["Axes"], None]
+    size: tuple[float, float] = (6.4, 4.0)
+    margins: tuple[float, float, float, float] | None = None
+
+    def render(self, kind: str = "svg") -> bytes:
+        """The plot as a file in one of `MEDIA_TYPES`."""
+        if kind not in MEDIA_TYPES:
+            raise InputError(f"A plot cannot be saved as {kind!r}", f"Use one of {', '.join(MEDIA_TYPES)}")
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        out = io.BytesIO()
+        with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            if kind == "svg":  # its text is set by the browser, which has fonts for every script
+                warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure = Figure(figsize=self.size, layout=None if self.margins else "constrained")
+            if self.margins:
+                (width, height), (left, bottom, right, top) = self.size, self.margins
+                figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
+            self.draw(figure.add_subplot())
+            figure.savefig(out, format=kind, metadata=_METADATA[kind])
+        return out.getvalue()
+
+
+def series(number: int) -> dict[str, Any]:
+    """Keyword arguments for the line of this number. Lines differ in marker and dashes too, never in colour alone."""
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+    }
+
+
+def label(text: str) -> str:
+    """A user's text, fit for a plot: printable, and cut in the middle if it is long."""
+    shown = "".join(character if character.isprintable() else "?" for character in text)
+    half = _LONGEST_LABEL // 2
+    return shown if len(shown) <= _LONGEST_LABEL else f"{shown[:half]}…{shown[1 - half :]}"
+
+
+def legend(axes: "Axes", handles: Sequence[Any], names: Sequence[str], **placing: Any) -> None:
+    """A legend of users' names. Matplotlib would drop a line's own label if it began with an underscore."""
+    axes.legend(handles, [label(name) for name in names], **placing)

@@ -1,0 +1,34 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from campaign.errors import InputError
+from campaign.reports.plots.style import Plot, legend, series
+
+
+def named(name):
+    return Plot(lambda axes: legend(axes, axes.plot([1, 2], **series(0)), [name]))
+
+
+@pytest.mark.parametrize("name", ["_first", r"a$\frac$b", "<script>&", "検索"])
+def test_a_name_stays_text(name):
+    assert name in [text.strip() for text in ElementTree.fromstring(named(name).render()).itertext()]
+
+
+def test_a_control_character_cannot_break_the_svg():
+    assert "a?b" in ElementTree.fromstring(named("a\x01b").render()).itertext()
+
+
+@pytest.mark.parametrize(("kind", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_the_same_plot_gives_the_same_bytes(kind, start):
+    assert named("a").render(kind).startswith(start)
+    assert named("a").render(kind) == named("a").render(kind)
+
+
+def test_an_unknown_kind_is_refused():
+    with pytest.raises(InputError, match="svg, pdf"):
+        named("a").render("gif")
+
+
+def test_lines_differ_in_more_than_colour():
+    assert len({(series(number)["marker"], series(number)["linestyle"]) for number in range(36)}) == 36
