@@ -1,0 +1,37 @@
+"""Bytes as text, or a message that names the line and the `--encoding` option."""
+
+import codecs
+import json
+
+from campaign.errors import InputError
+
+ENCODING_REMEDY = "Name the file's encoding with --encoding, such as latin-1, cp1252 or gb18030"
+
+
+def codec_name(head: bytes, encoding: str | None) -> str:
+    """Python's name for the given encoding; without one, the form of Unicode that the first bytes show."""
+    try:
+        "".encode(encoding or "utf-8")
+        return codecs.lookup(encoding or json.detect_encoding(head)).name
+    except (LookupError, ValueError) as error:
+        raise InputError(f"There is no text encoding called {encoding}", ENCODING_REMEDY) from error
+
+
+def decode(content: bytes, file: str, encoding: str | None = None) -> str:
+    """A whole file as text, with plain line ends and without byte order marks or DOS's end-of-file mark."""
+    codec = codec_name(content, encoding)
+    try:
+        text = content.decode(codec)
+    except UnicodeError as error:
+        before = content[: getattr(error, "start", 0)].decode("utf-8" if codec == "utf-8-sig" else codec, "ignore")
+        cause = f"This line is not {codec.removesuffix('-sig').upper()} text"
+        raise InputError(cause, ENCODING_REMEDY, file, plain_line_ends(before).count("\n") + 1) from error
+    text = plain_line_ends(text).replace("\ufeff", "").removesuffix("\x1a")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError("This line holds a NUL byte, so the file is not text", "Save it as plain text", file, line)
+    return text
+
+
+def plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

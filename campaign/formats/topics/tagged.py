@@ -1,0 +1,121 @@
+"""Topics in SGML or XML: `<top>` in all its dialects, NTCIR, INEX, and the Web and COVID tracks."""
+
+import re
+from collections.abc import Iterator
+
+from campaign.errors import InputError
+from campaign.formats.markup import TAG, attributes, unescape, without_comments
+from campaign.formats.topics.record import Topic, assemble
+
+_RECORD = re.compile(r"<(top|topic|inex[_-]topic|query)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
+_LINE_OPENING_WITH_TAG = re.compile(r"^[ \t]*<[A-Za-z?!]", re.MULTILINE)
+# CLEF puts the language before the name.
+_LANGUAGE = re.compile(r"[a-z]{2}-(?=(?:title|desc|narr)$)")
+_LABELS = {
+    "num": "number",
+    "title": "topic",
+    "desc": "description",
+    "narr": "narrative",
+    "dom": "domain",
+    "smry": "summary",
+    "con": r"concept(?:s|\(s\))?",
+    "fac": r"factor(?:s|\(s\))?",
+    "def": r"definition(?:s|\(s\))?",
+    "nat": "nationality",
+    "time": "time",
+    "price": "price",
+}
+# These start a field wherever they stand. Any other tag inside a field is part of its text.
+_FIELDS = {*_LABELS, "subtopic"}
+_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "cw", "ce", "te"}
+
+
+def recognises(text: str) -> bool:
+    return bool(_RECORD.search(text) and _LINE_OPENING_WITH_TAG.search(text))
+
+
+def read(text: str) -> Iterator[Topic]:
+    text = without_comments(text)
+    first = _RECORD.search(text)
+    if not first:
+        return
+    edges = [tag for tag in TAG.finditer(text) if tag[2].lower() == first[1].lower()]
+    if edges[0][1]:
+        raise InputError(f"The first topic has no opening <{first[1]}>", "Add it", line=1)
+    line, counted_to = 1, 0
+    for edge, following in zip(edges, [*edges[1:], None], strict=True):
+        line, counted_to = line + text.count("\n", counted_to, edge.start()), edge.start()
+        body = text[edge.end() : following.start() if following else None]
+        if not edge[1]:
+            yield assemble([*_fields(body), *attributes(edge[3]).items()], line)
+        elif (following and following[1]) or any(_name(tag) in _FIELDS for tag in TAG.finditer(body)):
+            raise InputError(f"The topic after this line has no opening <{first[1]}>", "Add it", line=line)
+
+
+def is_plain_field(name: str) -> bool:
+    """Whether a tag of this name is read as a field of the same name, with no special meaning."""
+    return name not in (*_FIELDS, *_INLINE, "top", "field")
+
+
+def _fields(body: str) -> Iterator[tuple[str, str]]:
+    """Each field's name and text. Text outside any field is named `text`."""
+    tags = list(TAG.finditer(body))
+    closers = _closers(tags)
+    closing = set(closers.values())
+    opener: re.Match[str] | None = None
+    pieces: list[str] = []
+    position, closer = 0, -1
+    for index, tag in enumerate(tags):
+        before, position = body[position : tag.start()], tag.end()
+        pieces.append(before)
+        name = _name(tag)
+        if index == closer or (tag[1] and name in _FIELDS):
+            yield from _field(opener, pieces)
+            opener, pieces, closer = None, [], -1
+        elif name in _INLINE and opener and (index in closers or index in closing):
+            pieces.append(" " if name in ("cw", "ce", "te") else "")
+        elif tag[1]:
+            pieces.append("\n\n")
+        elif name in _FIELDS or not opener or (closer < 0 and _stands_apart(tag, opener, before, index in closers)):
+            yield from _field(opener, pieces)
+            opener, pieces, closer = tag, [], closers.get(index, -1)
+        else:
+            pieces.append("\n\n" if index in closers else tag[0])
+    yield from _field(opener, [*pieces, body[position:]])
+
+
+def _stands_apart(tag: re.Match[str], opener: re.Match[str], before: str, closed: bool) -> bool:
+    """Whether a tag ends an unclosed field. The News track closes `<url>` with `<url>`."""
+    return closed or _name(tag) == _name(opener) or before.rstrip(" \t").endswith("\n") or not before.strip()
+
+
+def _closers(tags: list[re.Match[str]]) -> dict[int, int]:
+    """For each tag that is closed, the index of the tag that closes it."""
+    closers, latest = {}, {}
+    for index, tag in enumerate(tags):
+        if not tag[1]:
+            latest[_name(tag)] = index
+        elif _name(tag) in latest:
+            closers[latest.pop(_name(tag))] = index
+    return closers
+
+
+def _field(opener: re.Match[str] | None, pieces: list[str]) -> Iterator[tuple[str, str]]:
+    text = "".join(pieces)
+    name, details = (_name(opener), attributes(opener[3])) if opener else ("text", {})
+    if name in _LABELS:
+        # The Common Core track leaves out the colon after `Narrative`, but a title may be the one word `Topic`.
+        ending = r"\s*:" if name not in ("desc", "narr") else r"(?:\s*:|[ \t]*\n(?=\s*\S))"
+        text = re.sub(rf"\A\s*{_LABELS[name]}{ending}", "", text, flags=re.IGNORECASE)
+    if name == "field":
+        name = details.pop("name", name)
+    elif name == "subtopic":
+        name = "_".join([name, *(details.pop(key) for key in ("number", "num", "id") if key in details)])
+    if text.strip():
+        yield name, unescape(text)
+        yield from ((f"{name}_{key}", value) for key, value in details.items())
+
+
+def _name(tag: re.Match[str]) -> str:
+    name = tag[2].lower()
+    return name[3:] if _LANGUAGE.match(name) else name
