@@ -1,0 +1,127 @@
+"""People, teams and the roles that they hold in a track."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from campaign.db.models.tracks import Membership, Role, Team
+from campaign.db.models.users import User
+from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
+from campaign.services.context import OPERATOR, Context, TrackWork, Work
+from campaign.services.names import checked_name, name_key
+from campaign.services.permissions import Action
+
+
+@dataclass(frozen=True)
+class Added:
+    user_id: int
+    name: str
+    new_user: bool
+    new_team: bool
+
+
+def add_user(
+    ctx: Context,
+    name: str,
+    *,
+    track: str | None = None,
+    role: Role | None = None,
+    team: str | None = None,
+    admin: bool = False,
+) -> Added:
+    """Create someone, without a login, unless they exist; and give them a role in a track if one is named."""
+    if (track is None) != (role is None):
+        raise InputError("A role is held in a track", "Name both the track and the role")
+    if (role is Role.PARTICIPANT) != (team is not None):
+        raise InputError("A participant takes part through a team, and nobody else does", "Name a team for that role")
+    with ctx.write(track, Action.MANAGE_TRACK) if track else ctx.write_installation() as work:
+        new_user, new_team = find_user(work.session, name) is None, False
+        user = ensure_user(work, name)
+        if admin and not work.is_admin:
+            raise ForbiddenError("Only an administrator can make another")
+        if admin and not user.is_admin:
+            user.is_admin = True
+            work.record("user.admin", f"Made {user.name} an administrator")
+        if isinstance(work, TrackWork) and role:
+            new_team = team is not None and find_team(work, team) is None
+            grant(work, user, role, None if team is None else ensure_team(work, team))
+        return Added(user.id, user.name, new_user, new_team)
+
+
+def remove_role(ctx: Context, track: str, name: str, role: Role) -> None:
+    """Take a role away. What they submitted or judged stays."""
+    with ctx.write(track, Action.MANAGE_TRACK) as work:
+        user = get_user(work.session, name)
+        membership = work.session.get(Membership, (work.track.id, user.id, role))
+        if membership is None:
+            raise NotFoundError(f"{user.name} is no {role} of {track}")
+        holders = select(func.count()).where(Membership.track_id == work.track.id, Membership.role == role)
+        if role is Role.ORGANISER and not work.is_admin and work.session.scalar(holders) == 1:
+            raise StateError(f"{user.name} is the last organiser of {track}", "Add another first")
+        work.session.delete(membership)
+        work.record("role.remove", f"{user.name} is no longer {role}", user_id=user.id, team_id=membership.team_id)
+
+
+def list_members(ctx: Context, track: str) -> list[Membership]:
+    with ctx.read(track, Action.MANAGE_TRACK) as work:
+        members = work.session.scalars(select(Membership).where(Membership.track_id == work.track.id))
+        return sorted(members, key=lambda member: (member.role, member.user.key))
+
+
+def find_user(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).where(User.key == name_key(name)))
+
+
+def get_user(session: Session, name: str) -> User:
+    if user := find_user(session, name):
+        return user
+    raise NotFoundError(f"There is nobody named {name!r}", "Check the spelling, or add them first")
+
+
+def ensure_user(work: Work, name: str) -> User:
+    """The person of that name, created without a login if they are new."""
+    if user := find_user(work.session, name):
+        return user
+    if name_key(name) == OPERATOR:
+        raise InputError(f"The journal calls the command line {OPERATOR!r}", "Choose another name")
+    user = User(name=checked_name(name, "person's name"), key=name_key(name), created_at=work.now)
+    work.session.add(user)
+    work.session.flush()
+    work.record("user.add", f"Added {user.name}")
+    return user
+
+
+def find_team(work: TrackWork, name: str) -> Team | None:
+    return work.session.scalar(select(Team).where(Team.track_id == work.track.id, Team.key == name_key(name)))
+
+
+def get_team(work: TrackWork, name: str | None = None) -> Team:
+    """The named team, or the caller's own. A participant learns nothing of any other."""
+    team = find_team(work, name) if name else work.session.get(Team, work.team_id) if work.team_id else None
+    if team and (team.id == work.team_id or work.may(Action.VIEW_ALL_RUNS)):
+        return team
+    if not name:
+        raise InputError("You are in no team of this track", "Name the team")
+    raise NotFoundError(f"There is no team named {name!r} in {work.track.name}", "Check the spelling")
+
+
+def ensure_team(work: TrackWork, name: str) -> Team:
+    if team := find_team(work, name):
+        return team
+    team = Team(track_id=work.track.id, name=checked_name(name, "team's name"), key=name_key(name))
+    work.session.add(team)
+    work.session.flush()
+    work.record("team.add", f"Added the team {team.name}")
+    return team
+
+
+def grant(work: TrackWork, user: User, role: Role, team: Team | None = None) -> None:
+    """Give someone a role in the track, unless they hold it."""
+    team_id = team.id if team else None
+    held = work.session.get(Membership, (work.track.id, user.id, role))
+    if held is None:
+        work.session.add(Membership(track_id=work.track.id, user_id=user.id, role=role, team_id=team_id))
+        work.record("role.add", f"{user.name} is now {role}" + (f" in {team.name}" if team else ""))
+    elif held.team_id != team_id:
+        raise StateError(f"{user.name} is in another team of {work.track.name}", "Remove them from it first")
