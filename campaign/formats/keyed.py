@@ -1,4 +1,4 @@
-"""What topics and documents share when they come as JSON or SMART records."""
+"""What topics and documents share when they come as rows, JSON or SMART records."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,8 @@ from typing import Any
 
 import orjson
 
+# A spreadsheet quotes a tab-separated cell that holds a quote, and doubles that quote. Other quotes mark a phrase.
+_QUOTED_CELL = re.compile(r'"(?:[^"]*+"")+[^"]*+"')
 _SMART_FIELD = re.compile(r"^\.([A-Z])[ \t]*$", re.MULTILINE)
 _SMART_NAMES = {
     "T": "title",
@@ -22,6 +24,16 @@ _SMART_NAMES = {
     "S": "source",
     "P": "publication_type",
 }
+
+
+def field_name(name: str) -> str:
+    """A tag, key or column heading as a field's name: `Query ID` is `query_id`."""
+    return re.sub(r"[\s!-/:-@\[-^`{-~]+", "_", name.strip().lower())[:80] or "field"
+
+
+def unquoted(cell: str) -> str:
+    """A tab-separated cell as it was before a spreadsheet saved it."""
+    return cell[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(cell) else cell
 
 
 def smart_fields(body: str) -> Iterator[tuple[str, str]]:

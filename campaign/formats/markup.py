@@ -5,6 +5,7 @@ import re
 from html.entities import html5
 
 TAG = re.compile(r"<(/?)([A-Za-z][\w.:-]{0,99})((?:\s[^<>]{0,2000})?/?)>")
+INLINE_TAGS = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "tt", "it", "scp"})
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([A-Za-z][\w.:-]*)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 # An entity needs its semicolon: `R&D` and `?a=1&copy=2` are text.
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{0,31});")
@@ -17,6 +18,21 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 def attributes(text: str) -> dict[str, str]:
     """The attributes written inside a tag, by lower-case name."""
     return {name.lower(): unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(text)}
+
+
+def closing_tags(tags: list[re.Match[str]]) -> dict[int, int]:
+    """For each tag that is closed, the index of the tag that closes it."""
+    closers: dict[int, int] = {}
+    unclosed: dict[str, list[int]] = {}
+    for index, tag in enumerate(tags):
+        if tag[3].endswith("/"):
+            continue
+        openers = unclosed.setdefault(tag[2].lower(), [])
+        if not tag[1]:
+            openers.append(index)
+        elif openers:
+            closers[openers.pop()] = index
+    return closers
 
 
 def unescape(text: str) -> str:

@@ -6,9 +6,18 @@ from campaign.formats.text import decode
 from campaign.formats.topics import delimited, json_lines, smart, tagged
 from campaign.formats.topics.ids import id_problems, ids_by_pattern, ids_by_position
 from campaign.formats.topics.record import Topic
-from campaign.formats.topics.writers import WRITERS, field_names, write_topics
+from campaign.formats.topics.writers import WRITERS, field_names, topic_columns, write_topics
 
-__all__ = ["WRITERS", "Topic", "field_names", "ids_by_pattern", "ids_by_position", "read_topics", "write_topics"]
+__all__ = [
+    "WRITERS",
+    "Topic",
+    "field_names",
+    "ids_by_pattern",
+    "ids_by_position",
+    "read_topics",
+    "topic_columns",
+    "write_topics",
+]
 
 # MS MARCO's 800,000 training queries take 35 MB.
 MAX_TOPIC_FILE_BYTES = 256 << 20

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from campaign.errors import InputError
-from campaign.formats.topics.record import ID_NAMES, Topic, assemble, field_name
+from campaign.formats.keyed import field_name, unquoted
+from campaign.formats.topics.record import ID_NAMES, Topic, assemble
 
 Row = tuple[int, list[str]]
 
@@ -14,8 +15,6 @@ _SEPARATORS = "\t,;:|"
 _SEPARATOR_AFTER_ID = re.compile(r'^ *(?:"[^"\n]*"|[^\s,;:|"]*) *([,;:|])', re.MULTILINE)
 _SPACE_AFTER_ID = re.compile(r"^ *(?=[^\s\d]*\d)[^\s,;:|]+ +[^\s,;:|]", re.MULTILINE)
 _COMMENT = re.compile(r"\A(?:(?:#(?![^\n]*\t)[^\n]*|sep=.|[ \t]*)\n)*")
-# A spreadsheet quotes a tab-separated cell that holds a quote, and doubles that quote. Other quotes mark a phrase.
-QUOTED_CELL = re.compile(r'"(?:[^"]*"")+[^"]*"')
 _TITLE_ROWS = 5
 _HEADER_REMEDY = "Add a header row that names the columns: id, title, description, narrative"
 
@@ -64,7 +63,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         yield 0, ["id", "priority", "title"]
     for number, line in enumerate(lines, 1):
         if separator == "\t":
-            yield number, [_unquoted(cell) for cell in line.split("\t")]
+            yield number, [unquoted(cell) for cell in line.split("\t")]
         elif not line.startswith("#"):
             yield number, line.strip().split(separator, 2 if prioritised else 1)
 
@@ -79,10 +78,6 @@ def _quoted_rows(text: str, separator: str) -> Iterator[Row]:
     except csv.Error as error:
         remedy = "Close each quote, and double a quote inside quoted text"
         raise InputError(f"This row is not valid CSV ({error})", remedy, line=line) from error
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if QUOTED_CELL.fullmatch(cell) else cell
 
 
 def _filled(cells: list[str]) -> int:

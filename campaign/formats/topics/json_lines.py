@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from campaign.errors import InputError
-from campaign.formats.keyed import json_fields, json_text
-from campaign.formats.topics.record import ID_NAMES, Topic, assemble, field_name
+from campaign.formats.keyed import field_name, json_fields, json_text
+from campaign.formats.topics.record import ID_NAMES, Topic, assemble
 
 _VALUE_START = re.compile(r"\S")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from campaign.formats.keyed import field_name
 from campaign.formats.markup import one_line, paragraphs
 
 # Each list is in order of preference: the first name that a topic has takes the role.
@@ -46,11 +47,6 @@ class Topic(NamedTuple):
     @property
     def narrative(self) -> str:
         return self.fields.get("narrative", "")
-
-
-def field_name(name: str) -> str:
-    """A tag, key or column heading as a field's name: `Query ID` is `query_id`."""
-    return re.sub(r"[\s!-/:-@\[-^`{-~]+", "_", name.strip().lower())[:80] or "field"
 
 
 def assemble(named_texts: Iterable[tuple[str, str]], line: int) -> Topic:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from campaign.errors import InputError
-from campaign.formats.markup import TAG, attributes, unescape, without_comments
+from campaign.formats.markup import INLINE_TAGS, TAG, attributes, closing_tags, unescape, without_comments
 from campaign.formats.topics.record import Topic, assemble
 
 _RECORD = re.compile(r"<(top|topic|inex[_-]topic|query)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
@@ -27,7 +27,8 @@ _LABELS = {
 }
 # These start a field wherever they stand. Any other tag inside a field is part of its text.
 _FIELDS = {*_LABELS, "subtopic"}
-_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "cw", "ce", "te"}
+# INEX marks up the words of a title.
+_INLINE = INLINE_TAGS | {"cw", "ce", "te"}
 
 
 def recognises(text: str) -> bool:
@@ -60,7 +61,7 @@ def is_plain_field(name: str) -> bool:
 def _fields(body: str) -> Iterator[tuple[str, str]]:
     """Each field's name and text. Text outside any field is named `text`."""
     tags = list(TAG.finditer(body))
-    closers = _closers(tags)
+    closers = closing_tags(tags)
     closing = set(closers.values())
     opener: re.Match[str] | None = None
     pieces: list[str] = []
@@ -87,17 +88,6 @@ def _fields(body: str) -> Iterator[tuple[str, str]]:
 def _stands_apart(tag: re.Match[str], opener: re.Match[str], before: str, closed: bool) -> bool:
     """Whether a tag ends an unclosed field. The News track closes `<url>` with `<url>`."""
     return closed or _name(tag) == _name(opener) or before.rstrip(" \t").endswith("\n") or not before.strip()
-
-
-def _closers(tags: list[re.Match[str]]) -> dict[int, int]:
-    """For each tag that is closed, the index of the tag that closes it."""
-    closers, latest = {}, {}
-    for index, tag in enumerate(tags):
-        if not tag[1]:
-            latest[_name(tag)] = index
-        elif _name(tag) in latest:
-            closers[latest.pop(_name(tag))] = index
-    return closers
 
 
 def _field(opener: re.Match[str] | None, pieces: list[str]) -> Iterator[tuple[str, str]]:

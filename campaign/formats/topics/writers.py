@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 import orjson
 
 from campaign.errors import InputError
+from campaign.formats.keyed import field_name, unquoted
 from campaign.formats.markup import TAG, escape, one_line
-from campaign.formats.topics.delimited import QUOTED_CELL
-from campaign.formats.topics.record import Topic, field_name
+from campaign.formats.topics.record import Topic
 from campaign.formats.topics.tagged import is_plain_field
 
 _TREC_OPENINGS = {"description": "<desc> Description:\n", "narrative": "<narr> Narrative:\n"}
@@ -24,6 +24,13 @@ def write_topics(topics: Sequence[Topic], style: str = "trec", fields: Collectio
 def field_names(topics: Sequence[Topic]) -> list[str]:
     """Every field that some topic has, in the order first met."""
     return list(dict.fromkeys(name for topic in topics for name in topic.fields))
+
+
+def topic_columns(topics: Sequence[Topic]) -> dict[str, list[str]]:
+    """Topics as a table: the id, the three usual fields, then any others."""
+    names = dict.fromkeys(["title", "description", "narrative", *field_names(topics)])
+    columns = {name: [topic.fields.get(name, "") for topic in topics] for name in names}
+    return {"id": [topic.id for topic in topics], **columns}
 
 
 def _chosen(topic: Topic, fields: Collection[str] | None) -> Topic:
@@ -61,7 +68,7 @@ def _tsv(topics: Sequence[Topic]) -> str:
 
 
 def _tsv_cell(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if QUOTED_CELL.fullmatch(text) else text
+    return '"' + text.replace('"', '""') + '"' if unquoted(text) != text else text
 
 
 def _jsonl(topics: Sequence[Topic]) -> str:

@@ -1,0 +1,103 @@
+"""Documents packed for storage: a few dozen compressed together, with a listing that can be read alone."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import orjson
+import zstandard
+
+from campaign.errors import Problem
+from campaign.formats.documents.chunks import Chunk
+from campaign.formats.documents.dialects import DIALECTS
+from campaign.formats.documents.reader import Document, chunks_of, documents_in
+from campaign.formats.documents.record import Layout, ReadOptions
+from campaign.formats.documents.sources import is_broken
+from campaign.formats.streams import Source
+
+# Large enough to compress well, and small enough that showing one document takes a fraction of a millisecond.
+BLOCK_BYTES = 128 << 10
+# Reading stops at this many problems: the files are then not what they were taken for.
+MOST_PROBLEMS = 1000
+
+Item = Source | Chunk | Problem
+
+
+class Listing(NamedTuple):
+    """A block's documents, by column. Where only ids are kept, the last three are empty."""
+
+    ids: list[str]
+    lines: list[int]
+    sizes: list[int]
+    checksums: list[int]
+    tokens: list[int]
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Listing":
+        return cls(*orjson.loads(zstandard.decompress(packed)))
+
+
+class Block(NamedTuple):
+    file: str
+    layout: Layout
+    listing: bytes
+    content: bytes | None
+
+
+def scan(
+    items: Sequence[Item], options: ReadOptions, wanted: Set[str] | None, tolerant: bool
+) -> tuple[list[Block], list[Problem]]:
+    """Read whole files or chunks into blocks, keeping only the `wanted` ids if given. Any worker can run it."""
+    blocks: list[Block] = []
+    problems: list[Problem] = []
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    for item in items:
+        for chunk in [item] if isinstance(item, Chunk | Problem) else chunks_of(item, options):
+            documents = []
+            for found in [chunk] if isinstance(chunk, Problem) else documents_in(chunk, options):
+                if isinstance(found, Problem):
+                    problems.append(found)
+                elif wanted is None or found.id in wanted:
+                    documents.append(found)
+            groups = [documents] if options.ids_only else _groups(documents)
+            blocks += (_pack(group, options.ids_only, compressor) for group in groups if group)
+            if len(problems) > MOST_PROBLEMS and not tolerant and sum(map(is_broken, problems)) > MOST_PROBLEMS:
+                return blocks, problems
+    return blocks, problems
+
+
+def unpack(listing: bytes, content: bytes) -> list[bytes]:
+    """The original bytes of each document in a block."""
+    data = zstandard.decompress(content)
+    return [data[start:end] for start, end in pairwise(accumulate(Listing.unpack(listing).sizes, initial=0))]
+
+
+def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    group, size = [], 0
+    for document in documents:
+        group.append(document)
+        size += len(document.raw)
+        if size >= BLOCK_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
+
+
+def _pack(documents: list[Document], ids_only: bool, compressor: zstandard.ZstdCompressor) -> Block:
+    ids, raws, layouts, files, lines = zip(*documents, strict=True)
+    layout, words = layouts[0], DIALECTS[layouts[0].dialect].words
+    if ids_only:
+        return Block(files[0], layout, compressor.compress(orjson.dumps([ids, lines, [], [], []])), None)
+    tokens = _count_tokens([words(raw, layout) for raw in raws])
+    listing = orjson.dumps([ids, lines, [*map(len, raws)], [*map(zlib.crc32, raws)], tokens])
+    return Block(files[0], layout, compressor.compress(listing), compressor.compress(b"".join(raws)))
+
+
+def _count_tokens(texts: list[bytes]) -> list[int]:
+    """The runs of characters between white space in each text, without making a string of each."""
+    import numpy as np
+
+    is_letter = np.frombuffer(b" " + b" ".join(texts) + b" ", np.uint8) > ord(" ")
+    offsets = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
+    return np.add.reduceat(is_letter[1:] > is_letter[:-1], offsets, dtype=np.int32).tolist()

@@ -1,0 +1,104 @@
+"""A document a row: TSV with or without a header, and CSV with one."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from campaign.errors import InputError
+from campaign.formats.documents.record import BY_POSITION, DocumentText, Flaw, Found, Layout, ReadOptions, lines
+from campaign.formats.documents.roles import arrange, id_name
+from campaign.formats.keyed import unquoted
+
+_TITLE_ROWS = 5
+_URL = re.compile(r"https?://\S+\Z")
+_FIRST_CELL_AND_TAB = re.compile(rb"^[^\t\n]{0,1000}\t", re.MULTILINE)
+
+
+def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
+    chosen = None if options.id_field == BY_POSITION else options.id_field
+    rows = [row for _, row in zip(range(_TITLE_ROWS), lines(head[: 1 << 16]), strict=False)]
+    for offset, row in rows:
+        for separator in "\t,;":
+            names = next(csv.reader([row.decode(encoding, "replace").replace("\r", "")], delimiter=separator))
+            names = [name.strip() for name in names]
+            # In a header every cell is a short name; a document may well be called `id`.
+            if sum(map(bool, names)) > 1 and max(map(len, names)) < 60 and (column := id_name(names, chosen)):
+                id_field = options.id_field if options.id_field == BY_POSITION else column
+                return Layout("delimited", encoding, id_field, "", separator, tuple(names), offset + len(row))
+        if b"\t" in row.strip():
+            break
+    if not any(_FIRST_CELL_AND_TAB.match(row) for _, row in rows):
+        return None
+    if chosen:
+        raise InputError(f"No column is named {chosen}", "Add a header row, or leave out --id-field")
+    return Layout("delimited", encoding, options.id_field or "", separator="\t")
+
+
+def last_start(data: bytes, layout: Layout) -> int:
+    if layout.separator == "\t":
+        return data.rfind(b"\n") + 1
+    return max((offset for offset, _ in _csv_rows(data, layout)), default=0)
+
+
+def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
+    column, separator, is_tsv = _id_column(layout), layout.separator.encode(), layout.separator == "\t"
+    for offset, raw in lines(data) if is_tsv else _csv_rows(data, layout):
+        if is_tsv and not layout.columns:
+            first, tab, _ = raw.partition(b"\t")
+            if tab:
+                yield offset, first.decode(layout.encoding, "surrogateescape").strip(" \ufeff").strip('"'), raw
+            else:
+                yield Flaw(offset, "This line has no tab after an id", "Put each document on one line")
+        elif raw.strip(b' \r"' + separator):
+            cells = _cells(raw, layout)
+            if len(cells) <= max(column, 1) or "".join(cells[len(layout.columns) :]).strip():
+                cause = f"This row has {len(cells)} columns, and the header {len(layout.columns)}"
+                yield Flaw(offset, cause, "Keep a TSV row on one line; in CSV, close each quote")
+            else:
+                yield offset, cells[column].strip(), raw
+
+
+def words(raw: bytes, layout: Layout) -> bytes:
+    if not layout.columns:
+        return raw.partition(b"\t")[2]
+    return " ".join(text for _, text in _parts(raw, layout)).encode(errors="replace")
+
+
+def display(raw: bytes, layout: Layout) -> DocumentText:
+    return arrange(_parts(raw, layout), wrapped=False)
+
+
+def _id_column(layout: Layout) -> int:
+    return layout.columns.index(layout.id_field) if layout.id_field in layout.columns else 0
+
+
+def _parts(raw: bytes, layout: Layout) -> list[tuple[str, str]]:
+    cells = _cells(raw, layout)
+    if layout.columns:
+        return [part for part in zip(layout.columns, cells, strict=False) if part[0] != layout.id_field]
+    # MS MARCO's documents have no header.
+    if len(cells) == 4 and _URL.match(cells[1]):
+        return list(zip(("url", "title", "body"), cells[1:], strict=True))
+    return [("text", cell) for cell in cells[1:]]
+
+
+def _csv_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, bytes]]:
+    """Rows, whose quoted cells may span lines. A quote that is never closed takes the rest."""
+    separator = layout.separator.encode()
+    cell = rb'(?: *+"(?:[^"]++|"")*+(?:"|\Z))?[^%s\n]*+' % separator
+    for row in re.finditer(rb"(?=[^\n])%s(?:%s%s)*+" % (cell, separator, cell), data):
+        yield row.start(), row[0].removesuffix(b"\r")
+
+
+def _cells(raw: bytes, layout: Layout) -> list[str]:
+    """A row's cells; none if its quotes do not pair."""
+    text, separator = raw.decode(layout.encoding, "surrogateescape"), layout.separator
+    if separator == "\t":
+        cells = text.split("\t")
+        is_all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
+        return [cell[1:-1].replace('""', '"') if is_all_quoted else unquoted(cell) for cell in cells]
+    # The csv module stops at cells of 128 KB, and its limit cannot be raised for one reader alone.
+    found = re.findall(
+        rf'(?:^|{separator})(?: *+"((?:[^"]++|"")*+)" *+|((?! *")[^{separator}]*+))(?={separator}|\Z)|(.)', text
+    )
+    return [] if any(stray for *_, stray in found) else [quoted.replace('""', '"') or bare for quoted, bare, _ in found]

@@ -1,0 +1,132 @@
+"""The files in folders and archives, as decompressed streams."""
+
+import io
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from campaign.errors import InputError, LimitError, Problem
+from campaign.formats.streams import Source, Upload, decompressed, source_name
+
+MAX_ARCHIVE_DEPTH = 3
+# A zip file is read from its end, so one that lies inside another archive is held in memory.
+MAX_INNER_ZIP_BYTES = 256 << 20
+# Problems of this kind are reported, and do not stop a load.
+PASSED_OVER = "passed-over"
+
+# What comes with a collection and is not part of it.
+_COMPANIONS = (
+    *(".*", "__macosx", "thumbs.db", "readme*", "read.me", "*.readme", "readfr*", "readchg*", "readft*"),
+    *("license*", "licence*", "copying*", "copyright*", "md5sum*", "*.md5", "checksums*", "*.dtd", "*dtd", "dtds"),
+    *("*.xsd", "*.md", "queries", "queries.*", "query.text", "*.qry", "*.que", "topics.*", "*qrel", "*qrels*", "*.rel"),
+)
+_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+Member = tuple[str, io.BufferedReader]
+
+
+def files_under(sources: Iterable[Source], exclude: Sequence[str] = ()) -> Iterator[Source | Problem]:
+    """Each source, or for a folder its files in the order of their names."""
+    for source in sources:
+        if isinstance(source, Upload) or not Path(source).is_dir():
+            yield source
+        else:
+            yield from _folder(Path(source), Path(source), exclude, set())
+
+
+def members(raw: IO[bytes], name: str, exclude: Sequence[str], depth: int = 0) -> Iterator[Member | Problem]:
+    """A file's name and decompressed content; for an archive, those of each file in it."""
+    with decompressed(raw, name) as stream:
+        head = stream.peek(512)
+        is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), head[257:263] in (b"ustar\0", b"ustar ")
+        if not is_zip and not is_tar:
+            yield name, stream
+            return
+        if depth == MAX_ARCHIVE_DEPTH:
+            raise LimitError(f"Archives are nested more than {depth} deep", "Unpack the outer ones", name)
+        try:
+            for path, member in _zip(_seekable(raw, stream, name, depth)) if is_zip else _tar(stream):
+                inner = f"{name}/{PurePosixPath(path.lstrip('/'))}"
+                if member is None or _is_companion(PurePosixPath(path), exclude):
+                    yield _passed_over(inner)
+                else:
+                    yield from members(member, inner, exclude, depth + 1)
+        except _ARCHIVE_ERRORS as error:
+            raise InputError(f"The archive cannot be read ({error})", "Copy it again, or unpack it", name) from error
+
+
+def is_broken(problem: Problem) -> bool:
+    return problem.kind != PASSED_OVER
+
+
+def size_of(source: Source) -> int | None:
+    """A source's own size; None for a pipe, or for a file that opening will fail on."""
+    if isinstance(source, Upload):
+        return len(source.content)
+    return Path(source).stat().st_size if source != "-" and os.path.isfile(source) else None  # noqa: PTH113
+
+
+def _folder(folder: Path, top: Path, exclude: Sequence[str], seen: set[Path]) -> Iterator[Source | Problem]:
+    seen.add(folder.resolve())
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        cause = f"The folder cannot be opened: {error.strerror}"
+        raise InputError(cause, "Check its permissions", source_name(folder)) from error
+    for path in paths:
+        if _is_companion(PurePosixPath(path.relative_to(top).as_posix()), exclude):
+            yield _passed_over(str(path))
+        elif path.is_dir() and path.resolve() not in seen:
+            yield from _folder(path, top, exclude, seen)
+        else:
+            # A link that leads nowhere is kept, so that opening it fails aloud.
+            yield path if path.is_file() or not path.exists() else _passed_over(str(path))
+
+
+def _is_companion(path: PurePosixPath, exclude: Sequence[str]) -> bool:
+    names = [part.lower() for part in path.parts if part != ".."]
+    patterns = [*_COMPANIONS, *(pattern.lower() for pattern in exclude)]
+    return any(fnmatch(name, pattern) for name in [*names, "/".join(names)] for pattern in patterns)
+
+
+def _passed_over(name: str) -> Problem:
+    return Problem(PASSED_OVER, "Not read as documents", "Name such a file by itself to have it read", name)
+
+
+def _tar(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as archive:
+        while entry := archive.next():
+            if not entry.isdir():
+                yield entry.name, archive.extractfile(entry) if entry.isfile() else None
+            archive.members = []  # type: ignore[attr-defined]  # it would remember every entry
+        # tarfile takes a damaged or missing header for the end, which in a whole archive is two blocks of zeros.
+        if archive.fileobj.read(512) != bytes(512):
+            raise EOFError("it is damaged or cut short")
+
+
+def _zip(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with zipfile.ZipFile(file) as archive:
+        for entry in archive.infolist():
+            if not entry.is_dir():
+                with archive.open(entry) as member:
+                    yield entry.filename, member
+
+
+def _seekable(raw: IO[bytes], stream: IO[bytes], name: str, depth: int) -> IO[bytes]:
+    if depth == 0 and raw.seekable():
+        position = raw.tell()
+        raw.seek(0)
+        if raw.read(2) == b"PK":
+            return raw
+        raw.seek(position)
+    content = stream.read(MAX_INNER_ZIP_BYTES + 1)
+    if len(content) > MAX_INNER_ZIP_BYTES:
+        raise LimitError(
+            f"A zip file inside another file is limited to {MAX_INNER_ZIP_BYTES >> 20} MB", "Unpack it", name
+        )
+    return io.BytesIO(content)

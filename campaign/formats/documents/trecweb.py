@@ -1,0 +1,41 @@
+"""The web collections WT10g, GOV and GOV2: `<DOC>`, a `<DOCHDR>` with the URL and HTTP headers, then the page."""
+
+import re
+from collections.abc import Iterator
+
+from campaign.formats.documents import sgml
+from campaign.formats.documents.html_text import page_text, page_words
+from campaign.formats.documents.record import DocumentText, Flaw, Found, Layout, ReadOptions, last_match
+
+_HEADER = re.compile(rb"<DOCHDR>(.*?)(?:</DOCHDR>|\Z)", re.DOTALL | re.IGNORECASE)
+# A crawled page may hold <doc> tags of its own, so ours must stand where these files put them.
+_START = re.compile(rb"<DOC(\s[^<>]{0,2000})?>(?=[^<]{0,200}</?DOC(?:NO|OLDNO|HDR)>)", re.IGNORECASE)
+_END = re.compile(rb"</DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOCNO>))", re.IGNORECASE)
+
+
+def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
+    if not options.record and _START.search(head) and re.search(rb"(?i)[>\n]<DOCHDR>", head):
+        return Layout("trecweb", encoding, (options.id_field or "docno").lower(), "doc")
+    return None
+
+
+def last_start(data: bytes, layout: Layout) -> int:
+    return last_match(_START, data)
+
+
+def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
+    return sgml.split_between(_START, _END, data, layout)
+
+
+def words(raw: bytes, layout: Layout) -> bytes:
+    header = _HEADER.search(raw)
+    return page_words(raw[header.end() :]) if header else sgml.words(raw, layout)
+
+
+def display(raw: bytes, layout: Layout) -> DocumentText:
+    header = _HEADER.search(raw)
+    if not header:
+        return sgml.display(raw, layout)
+    url = re.match(rb"\s*(\w+://\S+)", header[1])
+    page = raw[header.end() : -len("</DOC>")]
+    return page_text(page, header[1], url[1].decode(errors="replace") if url else "", layout.encoding)
