@@ -66,6 +66,9 @@ class TrackWork(Work):
     roles: frozenset[Role]
     team_id: int | None
 
+    def at(self, moment: datetime) -> "TrackWork":
+        return replace(self, now=moment)
+
     def may(self, action: Action) -> bool:
         return self.track.phase in phases_for(action, self.roles)
 

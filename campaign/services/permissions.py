@@ -20,6 +20,7 @@ class Action(StrEnum):
     VIEW_ALL_RUNS = "see other teams' runs"
     PLAN_POOL = "plan the pool"
     MANAGE_JUDGING = "change pools, assignments or grades"
+    IMPORT_JUDGMENTS = "import or retract judgments"
     JUDGE = "judge"
     VIEW_JUDGMENTS = "see judgments or unreleased scores"
     PUBLISH = "publish results"
@@ -52,6 +53,7 @@ RULES: dict[Action, dict[Role | None, Set[Phase]]] = {
     Action.PLAN_POOL: {_O: ALWAYS},
     # Judging goes on after a release, for a correction.
     Action.MANAGE_JUDGING: {_O: SINCE_CLOSED},
+    Action.IMPORT_JUDGMENTS: {_O: ALWAYS},
     Action.JUDGE: {_A: SINCE_CLOSED},
     Action.VIEW_JUDGMENTS: {_O: ALWAYS},
     Action.PUBLISH: {_O: SINCE_CLOSED},

@@ -63,7 +63,8 @@ def upgrade() -> None:
     op.create_table(
         "run_rankings",
         sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("trec_eval", sa.Integer(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_run_rankings_run_id"),
-        sa.PrimaryKeyConstraint("run_id", name="pk_run_rankings"),
+        sa.PrimaryKeyConstraint("run_id", "trec_eval", name="pk_run_rankings"),
     )

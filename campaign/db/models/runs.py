@@ -61,11 +61,12 @@ class RunFile(Base):
 
 
 class RunRanking(Base):
-    """A run in rank order, in the format of `db.rankings`."""
+    """A run in rank order, in the format of `db.rankings`. The versions of trec_eval differ on close scores."""
 
     __tablename__ = "run_rankings"
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
+    trec_eval: Mapped[int] = mapped_column(primary_key=True)
     content: Mapped[bytes]
 
 

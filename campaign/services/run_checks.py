@@ -1,0 +1,174 @@
+"""What a track asks of a run's content: the problems that refuse it, and the warnings for its receipt."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+from sqlalchemy.orm import Session
+
+from campaign.db.models.runs import Run as StoredRun
+from campaign.db.models.runs import RunFile
+from campaign.db.models.tracks import Track
+from campaign.errors import InputError, LimitError, Problem, counted, sample
+from campaign.formats import texts
+from campaign.formats.runs import Run, check_run
+from campaign.formats.streams import Source, Upload, open_raw, source_name
+from campaign.measures.ranking import Ranking, comparable_scores, rank, share_vocabulary
+from campaign.progress import Progress, silent
+from campaign.services import collections
+from campaign.services.topic_ids import TopicIds
+
+MAX_RUN_BYTES = 1 << 30
+# No honest run comes near a kilobyte a line, so a small track refuses a decompression bomb early.
+_BYTES_PER_LINE, _LEAST_LIMIT = 1000, 64 << 20
+_MOST_UNKNOWN_LISTED = 100_000
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that the check needs of a track, so that it runs outside any transaction."""
+
+    topics: TopicIds
+    max_depth: int
+    pool_depth: int
+    trec_eval: int
+    collection_id: int | None
+
+    @classmethod
+    def of(cls, session: Session, track: Track) -> "Rules":
+        return cls(TopicIds.of(session, track), track.max_depth, track.pool_depth, track.trec_eval, track.collection_id)
+
+    @property
+    def byte_limit(self) -> int:
+        return min(MAX_RUN_BYTES, max(_LEAST_LIMIT, len(self.topics.names) * self.max_depth * _BYTES_PER_LINE))
+
+
+@dataclass
+class Checked:
+    """A file after its check. `lines` holds the source line of each ranked document."""
+
+    name: str
+    problems: list[Problem]
+    ranking: Ranking
+    lines: NDArray[np.int64]
+    warnings: list[Problem]
+    sha256: str = ""
+    size: int = 0
+    compressed: bytes = b""
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.name).name
+
+
+def check_files(files: Sequence[tuple[Source, str | None]], rules: Rules, progress: Progress = silent) -> list[Checked]:
+    """Check each file, given with its encoding. The rankings that come back share one vocabulary."""
+    checked = []
+    with ThreadPoolExecutor(2) as threads:
+        for each in threads.map(lambda file: _check_file(*file, rules), files):
+            checked.append(each)
+            progress("Checking runs", len(checked), len(files))
+    for each, ranking in zip(checked, share_vocabulary([each.ranking for each in checked]), strict=True):
+        each.ranking = ranking
+    return checked
+
+
+def check_documents(session: Session, track: Track, checked: Sequence[Checked]) -> None:
+    """Add a problem for each line whose document the track's collection lacks."""
+    if track.collection is None or track.collection.partial:
+        return
+    ids = checked[0].ranking.vocabulary
+    missing = collections.missing_documents(session, track.collection, ids.to_pylist())
+    if not missing:
+        return
+    is_missing = texts.find(ids, texts.from_strings(list(missing))) >= 0
+    remedy = f"Use the ids of the collection {track.collection.name} exactly as it spells them"
+    for each in checked:
+        rows = np.flatnonzero(is_missing[each.ranking.codes])
+        rows = rows[np.argsort(each.lines[rows])][:_MOST_UNKNOWN_LISTED]
+        documents = texts.take(ids, each.ranking.codes[rows]).to_pylist()
+        each.problems += [
+            Problem("unknown-document", f"The collection has no document {document}", remedy, each.name, line)
+            for document, line in zip(documents, each.lines[rows].tolist(), strict=True)
+        ]
+
+
+def submitted_bytes(session: Session, run: StoredRun) -> bytes:
+    """A stored run's file, exactly as it came."""
+    return zstandard.decompress(session.get_one(RunFile, run.id).content)
+
+
+def stored_lines(session: Session, run: StoredRun, rename_topic: Callable[[str], str]) -> Run:
+    """A stored run read again from its submitted bytes, under its tag and the track's topic ids."""
+    upload = Upload(run.file_name, submitted_bytes(session, run))
+    return replace(check_run(upload, rename_topic, run.encoding, MAX_RUN_BYTES)[0], tag=run.tag)
+
+
+def _check_file(source: Source, encoding: str | None, rules: Rules) -> Checked:
+    name = source_name(source)
+    try:
+        with open_raw(source) as file:
+            content = b"".join(_blocks(file.read, rules.byte_limit, name))
+        run, problems = check_run(Upload(name, content), rules.topics.rename, encoding, rules.byte_limit)
+    except InputError as error:
+        return Checked(name, error.problems, rank(Run.of([], [], [])), np.empty(0, np.int64), [])
+    lines = np.asarray(run.lines, np.int64)
+    problems += rules.topics.unknown(run.topics, run.topic_codes, lines, name)
+    ranking = rank(run, rules.trec_eval)
+    lines = lines[ranking.codes]
+    problems += _too_deep(ranking, lines, rules.max_depth, name)
+    if problems:
+        return Checked(name, problems, ranking, lines, [])
+    warnings = list(_warnings(run, ranking, lines, rules))
+    digest = hashlib.sha256(content).hexdigest()
+    return Checked(name, [], ranking, lines, warnings, digest, len(content), zstandard.compress(content, 1))
+
+
+def _blocks(read: Callable[[int], bytes], limit: int, name: str) -> Iterator[bytes]:
+    size = 0
+    while block := read(8 << 20):
+        size += len(block)
+        if size > limit:
+            raise LimitError(f"A run of this track may have {limit:,} bytes at most", "Check that it is a run", name)
+        yield block
+
+
+def _too_deep(ranking: Ranking, lines: NDArray[np.int64], most: int, name: str) -> Iterator[Problem]:
+    depths = np.diff(ranking.offsets)
+    for topic in np.flatnonzero(depths > most).tolist():
+        cause = f"Topic {ranking.topics[topic]} has {depths[topic]:,} documents, and the limit is {most:,}"
+        line = int(lines[ranking.offsets[topic] + most])
+        yield Problem("too-many-documents", cause, f"Keep the best {most:,} of each topic", name, line)
+
+
+def _warnings(run: Run, ranking: Ranking, lines: NDArray[np.int64], rules: Rules) -> Iterator[Problem]:
+    answered = set(ranking.topics) | rules.topics.left_out
+    if unanswered := [topic for topic in rules.topics.names.values() if topic not in answered]:
+        cause = f"The run has nothing for {counted(len(unanswered), 'topic')}: {sample(unanswered, 50)}"
+        yield Problem("unanswered-topics", cause, "An unanswered topic scores 0", run.name)
+
+    scores = comparable_scores(run.scores, rules.trec_eval)[ranking.codes]
+    starts_topic = np.zeros(len(scores), bool)
+    starts_topic[ranking.offsets[:-1]] = True
+    if run.ranks is not None:
+        # Within a tie any ranks will do, so whole ties are compared with their neighbours.
+        ties = np.flatnonzero(starts_topic | (scores != np.roll(scores, 1)))
+        ranks = run.ranks[ranking.codes]
+        later = ties[1:][np.fmax.reduceat(ranks, ties)[:-1] > np.fmin.reduceat(ranks, ties)[1:]]
+        if len(wrong := later[~starts_topic[later]]):
+            cause = f"Ranks contradict scores in {counted(len(wrong), 'place')}, first here"
+            remedy = "Only scores count, the highest first; check that they do not run the wrong way"
+            yield Problem("ranks-contradict-scores", cause, remedy, run.name, int(lines[wrong].min()))
+
+    deep = np.flatnonzero(np.diff(ranking.offsets) > rules.pool_depth)
+    below = ranking.offsets[deep] + rules.pool_depth
+    if (tied := scores[below] == scores[below - 1]).any():
+        topics = sample(ranking.topics[topic] for topic in deep[tied])
+        cause = f"Scores tie across the pool depth of {rules.pool_depth} in {counted(tied.sum(), 'topic')}: {topics}"
+        remedy = "Ties go to the later document id; give distinct scores to choose what is judged"
+        yield Problem("ties-at-pool-depth", cause, remedy, run.name, int(lines[below[tied]].min()))

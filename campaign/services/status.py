@@ -1,0 +1,134 @@
+"""Where a track stands, and the one thing that its organiser should do next."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, exists, func, select
+
+from campaign.db.models.judgments import OfficialGrade
+from campaign.db.models.pools import Assignment, LiveTopic, PoolPair
+from campaign.db.models.runs import Run, RunStatus
+from campaign.db.models.tracks import Phase, Team, Topic
+from campaign.errors import counted
+from campaign.services import deadlines, pools
+from campaign.services.context import Context, TrackWork
+from campaign.services.grades import OPEN_DISAGREEMENT
+from campaign.services.judging_queries import same_pair, topic_ids
+from campaign.services.permissions import Action
+
+
+@dataclass(frozen=True)
+class Step:
+    """`key` is one of topics, open, wait, close, runs, pool, assign, judge, adjudicate, publish, public and done."""
+
+    key: str
+    advice: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Counts:
+    """`to_judge` counts assessors' open seats and what adaptive strategies have yet to choose."""
+
+    topics: int
+    topics_left_out: int
+    teams: int
+    runs: int
+    pooled_pairs: int
+    official_grades: int
+    unassigned_pairs: int
+    to_judge: int
+    open_disagreements: int
+
+
+@dataclass(frozen=True)
+class Status:
+    track: str
+    phase: Phase
+    collection: str | None
+    deadline: str | None
+    counts: Counts
+    next_step: Step
+
+    def facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("track", "phase", "collection", "deadline")} | asdict(
+            self.counts
+        )
+
+
+def status(ctx: Context, track: str) -> Status:
+    with ctx.read(track, Action.MANAGE_TRACK) as work:
+        found, counts = work.track, _counts(work)
+        due = found.deadline
+        deadline = due and f"{deadlines.shown(due, found.timezone)} ({deadlines.time_left(due, work.now)})"
+        step = _before_close(work, counts) or _after_close(work, counts)
+        return Status(track, found.phase, found.collection and found.collection.name, deadline, counts, step)
+
+
+def _counts(work: TrackWork) -> Counts:
+    session, track, topics = work.session, work.track, topic_ids(work.track)
+
+    def count(*conditions: ColumnElement[bool]) -> int:
+        return session.scalar(select(func.count()).where(*conditions)) or 0
+
+    graded = exists().where(same_pair(OfficialGrade, PoolPair))
+    seated = exists().where(same_pair(Assignment, PoolPair), Assignment.assessor_id.is_not(None))
+    to_choose = session.scalar(select(func.sum(LiveTopic.remaining)).where(LiveTopic.topic_id.in_(topics))) or 0
+    return Counts(
+        topics=count(Topic.track_id == track.id),
+        topics_left_out=count(Topic.track_id == track.id, Topic.left_out.is_(True)),
+        teams=count(Team.track_id == track.id),
+        runs=count(Run.track_id == track.id, Run.status == RunStatus.CURRENT),
+        pooled_pairs=pools.size(session, track),
+        official_grades=count(OfficialGrade.topic_id.in_(topics), OfficialGrade.grade.is_not(None)),
+        unassigned_pairs=count(PoolPair.topic_id.in_(topics), ~graded, ~seated),
+        to_judge=count(Assignment.topic_id.in_(topics), ~Assignment.done, Assignment.assessor_id.is_not(None))
+        + to_choose,
+        open_disagreements=count(OfficialGrade.topic_id.in_(topics), OPEN_DISAGREEMENT),
+    )
+
+
+def _before_close(work: TrackWork, counts: Counts) -> Step | None:
+    track = work.track
+    if not counts.topics:
+        return Step("topics", "Load or write the topics.", f"campaign topics load {track.name} FILE")
+    if track.phase is Phase.DRAFT:
+        return Step("open", "Open the track, so that teams get the topics.", f"campaign track open {track.name}")
+    if track.phase is not Phase.OPEN:
+        return None
+    last = _last_deadline(work)
+    if last is None and not counts.runs:
+        return Step("wait", "Invite the teams and wait for their runs.", f"campaign run list {track.name}")
+    if last and work.now <= last:
+        advice = f"Wait for runs until {deadlines.shown(last, track.timezone)}."
+        return Step("wait", advice, f"campaign run list {track.name}")
+    advice = "The deadline has passed: close the track." if last else "Close the track once all runs are in."
+    return Step("close", advice, f"campaign track close {track.name}")
+
+
+def _last_deadline(work: TrackWork) -> datetime | None:
+    extended = work.session.scalar(select(func.max(Team.deadline)).where(Team.track_id == work.track.id))
+    return work.track.deadline and max(work.track.deadline, extended or work.track.deadline)
+
+
+def _after_close(work: TrackWork, counts: Counts) -> Step:
+    name, phase = work.track.name, work.track.phase
+    if phase is Phase.PUBLIC:
+        return Step("done", "The results are public. A correction is a new release.", f"campaign evaluate {name}")
+    if phase is Phase.RELEASED:
+        return Step("public", "Make the results public when the time comes.", f"campaign publish {name} --to public")
+    if not counts.runs:
+        return Step("runs", "There are no runs: reopen the track, or add late ones.", f"campaign track open {name}")
+    if not counts.pooled_pairs and not counts.official_grades:
+        return Step("pool", "Plan and build the pool.", f"campaign pool build {name} --depth {work.track.pool_depth}")
+    if counts.unassigned_pairs:
+        advice = f"Assign {counted(counts.unassigned_pairs, 'pooled pair')} to assessors, or import judgments."
+        return Step("assign", advice, f"campaign assign {name} --assessor NAME")
+    if counts.to_judge:
+        advice = f"Wait for the assessors, who have {counted(counts.to_judge, 'judgment')} to go."
+        return Step("judge", advice, f"campaign agreement {name}")
+    if counts.open_disagreements:
+        advice = f"Settle {counted(counts.open_disagreements, 'disagreement')}."
+        return Step("adjudicate", advice, f"campaign adjudicate {name}")
+    return Step("publish", "Release the results to the teams.", f"campaign publish {name}")
