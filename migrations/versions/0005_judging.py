@@ -100,7 +100,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.Column("document", TEXT, nullable=False),
-        sa.Column("assessor_id", sa.Integer(), nullable=False),
+        sa.Column("assessor_id", sa.Integer(), nullable=True),
         sa.Column("grade", sa.Integer(), nullable=True),
         sa.Column("cannot_judge", sa.Boolean(), nullable=False),
         sa.Column("adjudication", sa.Boolean(), nullable=False),

@@ -51,7 +51,8 @@ class Judgment(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id"))
     document: Mapped[str]
-    assessor_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    # None only for a ruling made at the command line.
+    assessor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     grade: Mapped[int | None]
     cannot_judge: Mapped[bool] = mapped_column(default=False)
     # An organiser's ruling, which stands apart from any grade that they gave as an assessor.

@@ -1,0 +1,1 @@
+"""The pooling strategies, one to a file."""

@@ -1,0 +1,191 @@
+"""Settling disagreements: the queue of them, what each assessor said, and the organiser's ruling."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sqlalchemy import ColumnElement, exists, select
+
+from campaign.analysis.agreement_impact import Disputes
+from campaign.db.models.judgments import Basis, Judgment, OfficialGrade
+from campaign.db.models.pools import PoolPair
+from campaign.db.models.tracks import Topic
+from campaign.db.models.users import User
+from campaign.errors import NotFoundError, StateError
+from campaign.formats import texts
+from campaign.formats.qrels import Qrels
+from campaign.measures.positions import look_up
+from campaign.services import collections, grades, official
+from campaign.services.context import OPERATOR, Context, TrackWork
+from campaign.services.evaluation import official_measures
+from campaign.services.judging_queries import (
+    LATEST,
+    chosen_topics,
+    get_topic,
+    model_sources,
+    same_pair,
+    topic_ids,
+    unretracted,
+)
+from campaign.services.judgments import check_grade, check_remarks
+from campaign.services.permissions import Action
+from campaign.services.pools import rankings_of
+from campaign.services.runs import current_runs
+
+if TYPE_CHECKING:
+    from campaign.services.collections import DocumentText
+
+
+@dataclass(frozen=True)
+class Vote:
+    """Someone's latest word on a pair. `counts` is off for a model that has not been named as a source."""
+
+    assessor: str
+    grade: int | None
+    cannot_judge: bool
+    primary: bool
+    model: bool
+    counts: bool
+    note: str
+    passages: Sequence[str]
+
+
+@dataclass
+class Case:
+    """A pair with all that was said of it. `impact` is about how many pairs of runs another grade could swap."""
+
+    topic: str
+    document: str
+    official: int | None
+    basis: Basis | None
+    votes: list[Vote]
+    ruling: Vote | None = None
+    impact: float = 0.0
+    text: "DocumentText | None" = None
+
+
+def queue(ctx: Context, track: str, topics: Sequence[str] | None = None, *, settled: bool = False) -> list[Case]:
+    """The open disagreements, those that could most move the runs' order first; or the pairs that have a ruling."""
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        which = OfficialGrade.basis == Basis.ADJUDICATOR if settled else grades.OPEN_DISAGREEMENT
+        rows = chosen_topics(work, topics)
+        cases = _cases(work, rows, which, OfficialGrade.topic_id.in_(topic_ids(work.track)))
+        return cases if settled or not cases else _by_impact(work, cases)
+
+
+def passed_on(ctx: Context, track: str, topics: Sequence[str] | None = None) -> list[Case]:
+    """The pairs that someone could not judge and that have no official grade yet."""
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        said = Judgment.__table__.alias("said").c
+        refused = exists().where(same_pair(said, Judgment), said.cannot_judge)
+        here = Judgment.topic_id.in_(topic_ids(work.track))
+        cases = _cases(work, chosen_topics(work, topics), here, OfficialGrade.grade.is_(None), refused)
+        return [each for each in cases if any(vote.cannot_judge for vote in each.votes)]
+
+
+def case(ctx: Context, track: str, topic: str, document: str) -> Case:
+    """Any pooled or judged pair, with the document's text."""
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        row = _known_pair(work, topic, document)
+        found = _cases(work, [row], Judgment.topic_id == row.id, Judgment.document == document)
+        one = found[0] if found else Case(row.name, document, None, None, [])
+        if work.track.collection:
+            one.text = collections.display(work.session, work.track.collection, document)
+        return one
+
+
+def adjudicate(
+    ctx: Context, track: str, topic: str, document: str, grade: int | None, note: str = ""
+) -> official.Changes:
+    """Rule on a pooled or judged pair's official grade. None withdraws the ruling."""
+    check_remarks(note)
+    with ctx.write(track, Action.MANAGE_JUDGING) as work:
+        row = _known_pair(work, topic, document)
+        pair = Judgment.topic_id == row.id, Judgment.document == document
+        before = work.session.scalar(select(Judgment).where(*pair, Judgment.adjudication, LATEST))
+        if grade is not None:
+            check_grade(work.track, grade)
+        elif before is None or before.grade is None:
+            raise StateError(f"Document {document} of topic {row.name} has no ruling to withdraw")
+        if before and (before.grade, before.note or "") == (grade, note.strip()):
+            return official.Changes()
+        ruling = Judgment(topic_id=row.id, document=document, grade=grade, adjudication=True, at=work.now)
+        ruling.assessor_id, ruling.note = work.user.id if work.user else None, note.strip() or None
+        work.session.add(ruling)
+        verb = "Withdrew the ruling on" if grade is None else f"Ruled grade {grade} for"
+        work.record("judgments.adjudicate", f"{verb} document {document} of topic {row.name}", note=ruling.note)
+        return official.refresh_pair(work.session, work.track, row, document)
+
+
+def _known_pair(work: TrackWork, topic: str, document: str) -> Topic:
+    row = get_topic(work, topic)
+    pooled = exists().where(PoolPair.topic_id == row.id, PoolPair.document == document)
+    judged = exists().where(Judgment.topic_id == row.id, Judgment.document == document, unretracted())
+    if not work.session.scalar(select(pooled | judged)):
+        raise NotFoundError(f"Document {document!r} is neither pooled nor judged for topic {row.name}", "Check the ids")
+    return row
+
+
+def _cases(work: TrackWork, topics: Sequence[Topic], *conditions: ColumnElement[bool]) -> list[Case]:
+    """The judged pairs that meet the conditions, in the order of these topics."""
+    said = Judgment.grade, Judgment.cannot_judge, Judgment.adjudication, Judgment.note, Judgment.passages
+    query = (
+        select(Judgment.topic_id, Judgment.document, Judgment.assessor_id, User.name, *said)
+        .add_columns(OfficialGrade.grade.label("official"), OfficialGrade.basis)
+        .outerjoin(OfficialGrade, same_pair(OfficialGrade, Judgment))
+        .outerjoin(User, User.id == Judgment.assessor_id)
+        .where(*conditions, Judgment.cannot_judge | Judgment.grade.is_not(None), LATEST)
+        .order_by(Judgment.document, User.key)
+    )
+    models, rows = model_sources(work.session, work.track), {topic.id: topic for topic in topics}
+    cases: dict[int, dict[str, Case]] = {topic: {} for topic in rows}
+    for row in work.session.execute(query):
+        if (topic := rows.get(row.topic_id)) is None:
+            continue
+        one = cases[topic.id].setdefault(row.document, Case(topic.name, row.document, row.official, row.basis, []))
+        primary = row.assessor_id == topic.primary_assessor_id and not row.adjudication
+        standing = primary, row.assessor_id in models, models.get(row.assessor_id, True)
+        vote = Vote(row.name or OPERATOR, row.grade, row.cannot_judge, *standing, row.note or "", row.passages or ())
+        if row.adjudication:
+            one.ruling = vote
+        else:
+            one.votes.append(vote)
+    return [one for each in cases.values() for one in each.values()]
+
+
+def _by_impact(work: TrackWork, cases: list[Case]) -> list[Case]:
+    """By nDCG first where that ranks the track's runs, else by MAP; then by the other; then by how far scores shift."""
+    given = [[vote.grade for vote in one.votes if vote.counts and vote.grade is not None] for one in cases]
+    lowest, highest = np.array([min(each) for each in given]), np.array([max(each) for each in given])
+    keys = [highest - lowest]
+    if runs := [run for run in current_runs(work.session, work.track) if run.official]:
+        disputes = Disputes(
+            rankings_of(work, runs), *_with_disputes(grades.official_qrels(work.session, work.track), cases)
+        )
+        leading = official_measures(work.track)[0]
+        cutoff = int(leading.removeprefix("ndcg_cut_")) if re.fullmatch(r"ndcg_cut_\d+", leading) else None
+        by_map = [disputes.average_precision(other, work.track.relevant_from) for other in (lowest, highest)]
+        by_ndcg = [disputes.ndcg(other, cutoff) for other in (lowest, highest)]
+        keys.append(np.max([np.ptp(effect.shifts, axis=1) for effect in by_map + by_ndcg], axis=0))
+        for effects in (by_map, by_ndcg) if leading.startswith("ndcg") else (by_ndcg, by_map):
+            keys.append(np.max([effect.moves() for effect in effects], axis=0))
+        for one, impact in zip(cases, keys[-1].tolist(), strict=True):
+            one.impact = impact
+    return [cases[at] for at in np.lexsort(-np.array(keys))]
+
+
+def _with_disputes(qrels: Qrels, cases: list[Case]) -> tuple[Qrels, texts.Array]:
+    """The official qrels with every case in them, and the cases' rows."""
+    disputed = Qrels.of(
+        [one.topic for one in cases], [one.document for one in cases], [one.official or 0 for one in cases]
+    )
+    others = np.ones(len(qrels), dtype=bool)
+    others[look_up(qrels, disputed)[0]] = False
+    parts = disputed, qrels.select(others)
+    topics, documents = [part.topic_column() for part in parts], [part.documents for part in parts]
+    merged = Qrels.of(
+        texts.concatenate(topics), texts.concatenate(documents), np.concatenate([part.grades for part in parts])
+    )
+    return merged, np.arange(len(cases))

@@ -1,0 +1,196 @@
+"""The seats on pooled pairs: making them, emptying them, and finding someone for those that wait."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from campaign.db.bulk import insert_columns
+from campaign.db.models.judgments import Judgment, OfficialGrade
+from campaign.db.models.pools import Assignment, Handover, Order, PoolPair, TopicAssignment
+from campaign.db.models.tracks import Membership, Role, Topic, Track
+from campaign.pooling.choosing import topic_random
+from campaign.services.judging_queries import (
+    LATEST_GRADE,
+    LATEST_OWN,
+    counts_by,
+    documents_by_topic,
+    same_pair,
+    topic_ids,
+)
+
+FIRST, SECOND = 1, 2
+# Positions below this are random; a pair that an adaptive strategy chose comes after them, in the order chosen.
+CHOSEN = 1 << 40
+
+_other = Assignment.__table__.alias("other").c
+
+
+# Pooled pairs that nobody has been asked to judge, and those that have no grade that counts.
+UNSEATED = ~exists().where(same_pair(Assignment, PoolPair))
+UNGRADED = ~exists().where(same_pair(OfficialGrade, PoolPair))
+
+
+def hand_out(session: Session, track: Track, topics: Any) -> int:
+    """Give the pairs that need judging and have no seat to their topics' assessors. Returns how many seats."""
+    session.flush()
+    scope = PoolPair.topic_id.in_(select(TopicAssignment.topic_id).where(TopicAssignment.topic_id.in_(topics)))
+    again = PoolPair.topic_id.in_(select(TopicAssignment.topic_id).where(TopicAssignment.again))
+    return seat(session, track, documents_by_topic(session, PoolPair, scope, UNSEATED, again | UNGRADED))
+
+
+def seat(session: Session, track: Track, documents: dict[int, list[str]], *, as_chosen: bool = False) -> int:
+    """Seat each topic's assessor on these pairs, and a second on enough of them to keep the topic's overlap."""
+    if not documents:
+        return 0
+    topics = list(documents) if as_chosen else topic_ids(track, left_out_too=True)
+    held = [
+        counts_by(session, Assignment.topic_id, Assignment.topic_id.in_(topics), Assignment.seat == number)
+        for number in (FIRST, SECOND)
+    ]
+    rows: list[tuple[int, str, int, int | None, int]] = []
+    carried = 0.0
+    for plan, name in plans(session, topics):
+        if not (new := documents.get(plan.topic_id)):
+            continue
+        firsts, seconds = (each.get(plan.topic_id, 0) for each in held)
+        random = topic_random(plan.seed, f"{name} {firsts}")
+        # What one topic loses by rounding the next one gains, so the share comes out right over the track.
+        wanted = plan.overlap * (firsts + len(new)) - seconds + carried
+        twice = min(max(round(wanted), 0), len(new)) if plan.overlap else 0
+        carried = min(max(wanted - twice, -0.5), 0.5)
+        places = range(CHOSEN + firsts, CHOSEN + firsts + len(new)) if as_chosen else positions(plan, random, len(new))
+        rows += [(plan.topic_id, each, FIRST, plan.assessor_id, at) for each, at in zip(new, places, strict=True)]
+        for at in sorted(random.choice(len(new), twice, replace=False).tolist()):
+            rows.append((plan.topic_id, new[at], SECOND, plan.second_id, places[at]))
+    names = ("topic_id", "document", "seat", "assessor_id", "position")
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(names)}
+    insert_columns(session, Assignment, columns, done=False, skipped=0)
+    if not as_chosen:  # a strategy chooses only what has no grade
+        match_judgments(session, Assignment.topic_id.in_(topics))
+    fill(session, track, Assignment.topic_id.in_(topics))
+    return len(rows)
+
+
+def positions(plan: TopicAssignment, random: np.random.Generator, count: int) -> list[int]:
+    """Places in the queue. Equal places are served in id order."""
+    return random.integers(CHOSEN, size=count).tolist() if plan.order is Order.RANDOM else [0] * count
+
+
+def plans(session: Session, topics: Any) -> list[tuple[TopicAssignment, str]]:
+    """The assignments of these topics, each with the topic's name, in the track's order."""
+    query = select(TopicAssignment, Topic.name).join(Topic).where(Topic.id.in_(topics)).order_by(Topic.position)
+    return [(plan, name) for plan, name in session.execute(query)]
+
+
+def match_judgments(session: Session, *conditions: ColumnElement[bool]) -> None:
+    """Mark seats done or open after their assessors' grades have come or gone by an import."""
+    graded = exists().where(
+        same_pair(Judgment, Assignment), Judgment.assessor_id == Assignment.assessor_id, LATEST_GRADE
+    )
+    session.connection().execute(update(Assignment).where(*conditions, Assignment.done != graded).values(done=graded))
+
+
+def vacate(session: Session, *conditions: ColumnElement[bool]) -> int:
+    """Empty these seats, remembering who held them. Returns how many."""
+    session.flush()
+    connection, held = session.connection(), (*conditions, Assignment.assessor_id.is_not(None))
+    again = exists().where(*held, same_pair(Assignment, Handover), Assignment.assessor_id == Handover.assessor_id)
+    columns = Assignment.topic_id, Assignment.document, Assignment.assessor_id, Assignment.seat
+    connection.execute(delete(Handover).where(again))
+    connection.execute(insert(Handover).from_select([each.key for each in columns], select(*columns).where(*held)))
+    return connection.execute(update(Assignment).where(*held).values(assessor_id=None, done=False, skipped=0)).rowcount
+
+
+def fill(
+    session: Session,
+    track: Track,
+    *conditions: ColumnElement[bool],
+    prefer: Sequence[int] = (),
+    avoid: Collection[int] = (),
+) -> None:
+    """Find someone for each waiting seat, if there is anyone who has not met its pair.
+
+    Those who know the topic come first, then those in `prefer`, then whoever is judging and has least left to do.
+    """
+    session.flush()
+    vacant = (*conditions, Assignment.assessor_id.is_(None))
+    waiting = session.execute(select(Assignment.topic_id, Assignment.document, Assignment.seat).where(*vacant)).all()
+    if not waiting:
+        return
+    met = {
+        *map(
+            tuple,
+            session.execute(
+                select(_other.topic_id, _other.document, _other.assessor_id).where(
+                    *vacant, same_pair(_other, Assignment)
+                )
+            ),
+        ),
+        *map(
+            tuple,
+            session.execute(
+                select(Judgment.topic_id, Judgment.document, Judgment.assessor_id).where(
+                    *vacant,
+                    same_pair(Judgment, Assignment),
+                    Judgment.cannot_judge | Judgment.grade.is_not(None),
+                    LATEST_OWN,
+                )
+            ),
+        ),
+    }
+    assigned = {
+        plan.topic_id: (plan.assessor_id, plan.second_id)
+        for plan, _ in plans(session, topic_ids(track, left_out_too=True))
+    }
+    working = {person for people in assigned.values() for person in people}
+    members = select(Membership.user_id).where(Membership.track_id == track.id, Membership.role == Role.ASSESSOR)
+    people = [person for person in session.scalars(members.order_by(Membership.user_id)) if person not in avoid]
+    loads = open_seats(session, track)
+    taken = []
+    for topic, document, number in waiting:
+        own = assigned[topic] if number == FIRST else assigned[topic][::-1]
+        able = [person for person in people if (topic, document, person) not in met]
+        if able:
+            person = min(
+                able,
+                key=lambda each: (
+                    each != own[0],
+                    each != own[1],
+                    each not in prefer,
+                    each not in working,
+                    loads.get(each, 0),
+                ),
+            )
+            loads[person] = loads.get(person, 0) + 1
+            met.add((topic, document, person))
+            taken.append({"topic": topic, "name": document, "number": number, "person": person})
+    if taken:
+        one = (
+            Assignment.topic_id == bindparam("topic"),
+            Assignment.document == bindparam("name"),
+            Assignment.seat == bindparam("number"),
+        )
+        session.connection().execute(update(Assignment).where(*one).values(assessor_id=bindparam("person")), taken)
+
+
+def open_seats(session: Session, track: Track) -> dict[int, int]:
+    """How many pairs each assessor has left."""
+    return counts_by(session, Assignment.assessor_id, Assignment.topic_id.in_(topic_ids(track)), ~Assignment.done)
+
+
+def open_by_topic(session: Session, track: Track) -> dict[tuple[int, int | None], int]:
+    """How many pairs are left for each topic and assessor."""
+    key = Assignment.topic_id, Assignment.assessor_id
+    query = select(*key, func.count()).where(Assignment.topic_id.in_(topic_ids(track)), ~Assignment.done).group_by(*key)
+    return {(topic, assessor): count for topic, assessor, count in session.execute(query)}
+
+
+def waiting(session: Session, track: Track) -> int:
+    """How many pairs have no grade and nobody who is able to give one."""
+    here = Assignment.topic_id.in_(topic_ids(track)), Assignment.seat == FIRST, Assignment.assessor_id.is_(None)
+    graded = exists().where(same_pair(OfficialGrade, Assignment))
+    taken = exists().where(same_pair(_other, Assignment), _other.assessor_id.is_not(None))
+    return session.scalar(select(func.count()).select_from(Assignment).where(*here, ~graded, ~taken)) or 0

@@ -1,0 +1,165 @@
+"""The organiser's view of the judging: how far each assessor and each topic has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from campaign.db.models.judgments import Judgment, OfficialGrade
+from campaign.db.models.pools import Assignment, PoolPair
+from campaign.db.models.tracks import Membership, Role, Track
+from campaign.services import live_pools, seats
+from campaign.services.context import Context
+from campaign.services.grades import OPEN_DISAGREEMENT
+from campaign.services.judging_queries import LATEST_OWN, chosen_topics, counts_by, model_sources, topic_ids, user_names
+from campaign.services.permissions import Action
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`assigned` includes what an adaptive strategy has yet to choose, and `graded` includes imports.
+
+    Someone who has work left but no longer `has_role` cannot do it, so it should be reassigned.
+    """
+
+    assessor: str
+    model: bool
+    has_role: bool
+    topics: int
+    assigned: int
+    done: int
+    left: int
+    skipped: int
+    cannot_judge: int
+    graded: int
+    relevant_share: float | None
+    seconds_each: float | None
+    hours_left: float | None
+    last_judged: datetime | None
+
+
+@dataclass(frozen=True)
+class TopicLoad:
+    """`graded` and `relevant` count official grades, which may reach outside the pool; `ungraded` pairs lack one."""
+
+    topic: str
+    assessor: str | None
+    second: str | None
+    primary: str | None
+    pooled: int
+    to_choose: int
+    left: int
+    graded: int
+    ungraded: int
+    relevant: int
+    disagreements: int
+
+
+@dataclass(frozen=True)
+class Totals:
+    """`unassigned` pairs need judging and have no assessor; `waiting` pairs had one who could not judge them."""
+
+    pooled: int
+    to_choose: int
+    unassigned: int
+    waiting: int
+    left: int
+    graded: int
+    ungraded: int
+    disagreements: int
+
+
+def by_assessor(ctx: Context, track: str) -> list[Workload]:
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        session, topics, count = work.session, topic_ids(work.track), func.count()
+        tallies = count, count.filter(Assignment.done), count.filter(Assignment.skipped > 0)
+        key = Assignment.assessor_id, Assignment.topic_id
+        held: dict[int | None, dict[int, list[int]]] = {}
+        for person, topic, *tally in session.execute(select(*key, *tallies).where(key[1].in_(topics)).group_by(*key)):
+            held.setdefault(person, {})[topic] = tally
+        to_choose = live_pools.remaining(session, topics)
+        for plan, _ in seats.plans(session, topics):
+            if to_choose.get(plan.topic_id):
+                held.setdefault(plan.assessor_id, {}).setdefault(plan.topic_id, [0, 0, 0])[0] += to_choose[
+                    plan.topic_id
+                ]
+        said = select(
+            Judgment.assessor_id,
+            count.filter(Judgment.cannot_judge),
+            func.count(Judgment.grade),
+            count.filter(Judgment.grade >= work.track.relevant_from),
+            func.avg(Judgment.seconds),
+            func.max(Judgment.at),
+        ).where(Judgment.topic_id.in_(topics), LATEST_OWN)
+        judged = {row[0]: row[1:] for row in session.execute(said.group_by(Judgment.assessor_id))}
+        members = select(Membership.user_id).where(
+            Membership.track_id == work.track.id, Membership.role == Role.ASSESSOR
+        )
+        assessors, models = set(session.scalars(members)), model_sources(session, work.track)
+        names = user_names(session, assessors | held.keys() | judged.keys())
+
+    workloads = []
+    for person, name in names.items():
+        own = held.get(person, {})
+        assigned, done, skipped = (sum(tally[at] for tally in own.values()) for at in range(3))
+        passed, graded, relevant, pace, last = judged.get(person, (0, 0, 0, None, None))
+        hours = None if pace is None else pace * (assigned - done) / 3600
+        workloads.append(
+            Workload(
+                *(name, person in models, person in assessors, len(own), assigned, done, assigned - done, skipped),
+                *(passed, graded, relevant / graded if graded else None, pace, hours, last),
+            )
+        )
+    return workloads
+
+
+def by_topic(ctx: Context, track: str) -> list[TopicLoad]:
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        rows, counts = chosen_topics(work, None), _counts(work.session, work.track)
+        plans = [plan for plan, _ in seats.plans(work.session, topic_ids(work.track))]
+        roles = {
+            "assessor": {plan.topic_id: plan.assessor_id for plan in plans},
+            "second": {plan.topic_id: plan.second_id for plan in plans if plan.second_id},
+            "primary": {topic.id: topic.primary_assessor_id for topic in rows if topic.primary_assessor_id},
+        }
+        names = user_names(work.session, (person for each in roles.values() for person in each.values()))
+    loads = []
+    for topic in rows:
+        people: dict[str, Any] = {role: names.get(holders.get(topic.id, 0)) for role, holders in roles.items()}
+        loads.append(TopicLoad(topic.name, **people, **{name: each.get(topic.id, 0) for name, each in counts.items()}))
+    return loads
+
+
+def totals(ctx: Context, track: str) -> Totals:
+    with ctx.read(track, Action.VIEW_JUDGMENTS) as work:
+        return totals_of(work.session, work.track)
+
+
+def totals_of(session: Session, track: Track) -> Totals:
+    sums = {name: sum(column.values()) for name, column in _counts(session, track).items() if name != "relevant"}
+    free = select(func.count()).where(PoolPair.topic_id.in_(topic_ids(track)), seats.UNSEATED, seats.UNGRADED)
+    return Totals(unassigned=session.scalar(free) or 0, waiting=seats.waiting(session, track), **sums)
+
+
+def _counts(session: Session, track: Track) -> dict[str, dict[int, int]]:
+    topics, count = topic_ids(track), func.count()
+    pooled = PoolPair.topic_id.in_(topics)
+    tallies = {
+        "graded": func.count(OfficialGrade.grade),
+        "relevant": count.filter(OfficialGrade.grade >= track.relevant_from),
+        "disagreements": count.filter(OPEN_DISAGREEMENT),
+        "ungraded": count.filter(OfficialGrade.grade.is_(None)),
+    }
+    query = select(OfficialGrade.topic_id, *tallies.values()).where(OfficialGrade.topic_id.in_(topics))
+    rows = session.execute(query.group_by(OfficialGrade.topic_id)).all()
+    counts = {name: {row[0]: row[at] for row in rows} for at, name in enumerate(tallies, 1)}
+    for topic, unjudged in counts_by(session, PoolPair.topic_id, pooled, seats.UNGRADED).items():
+        counts["ungraded"][topic] = counts["ungraded"].get(topic, 0) + unjudged
+    to_do = Assignment.topic_id.in_(topics), ~Assignment.done, Assignment.assessor_id.is_not(None)
+    return counts | {
+        "pooled": counts_by(session, PoolPair.topic_id, pooled),
+        "to_choose": live_pools.remaining(session, topics),
+        "left": counts_by(session, Assignment.topic_id, *to_do),
+    }
