@@ -1,0 +1,1 @@
+"""Passwords, sessions, tokens, invitations and registration. None of it needs a mail server."""

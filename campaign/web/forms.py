@@ -1,0 +1,78 @@
+"""What views share in reading a request and answering it: uploads, refusals beside a form, pages of a list."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from flask import Response, g, request, send_file
+from werkzeug.datastructures import FileStorage
+
+from campaign.errors import InputError, StateError
+from campaign.formats.streams import Upload
+
+PAGE_SIZE = 50
+
+Row = TypeVar("Row")
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    """Keep a service's refusal for the page rendered next, which shows it above the form with what was typed."""
+    try:
+        yield
+    except (InputError, StateError) as error:
+        g.refusal = error
+
+
+def file_name(file: FileStorage) -> str:
+    """The name of an uploaded file, without folders or control characters."""
+    name = re.split(r"[/\\]", file.filename or "")[-1]
+    return "".join(filter(str.isprintable, name))[-200:].lstrip(".") or "upload"
+
+
+def uploaded(field: str = "file") -> Upload:
+    """The one file sent in a field, as the services take it."""
+    files = [file for file in request.files.getlist(field) if file.filename]
+    if len(files) != 1:
+        raise InputError(
+            "Several files were sent" if files else "No file was sent", f"Send one, in the field {field!r}"
+        )
+    return Upload(file_name(files[0]), files[0].read())
+
+
+def download(content: bytes | str, name: str, media_type: str = "text/plain") -> Response:
+    """A file to save. Its name may be anyone's text."""
+    data = content.encode() if isinstance(content, str) else content
+    return send_file(io.BytesIO(data), media_type, as_attachment=True, download_name=name, conditional=False)
+
+
+def local_path(target: str | None) -> str | None:
+    """The target of a redirect, if it cannot lead to another site."""
+    return target if target and re.fullmatch(r"/(?![/\\])[^\\\x00-\x1f\x7f]*", target) else None
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    """One page of a list, for the `pagination` macro."""
+
+    rows: Sequence[Row]
+    number: int
+    total: int
+    size: int = PAGE_SIZE
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // self.size))
+
+
+def page_number() -> int:
+    return min(max(1, request.args.get("page", 1, type=int)), 10**9)
+
+
+def paginate(rows: Sequence[Row], size: int = PAGE_SIZE) -> Page[Row]:
+    """The part of a list that `?page=` asks for."""
+    number = min(page_number(), Page(rows, 1, len(rows), size).last)
+    return Page(rows[(number - 1) * size : number * size], number, len(rows), size)

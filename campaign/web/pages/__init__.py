@@ -1,0 +1,1 @@
+"""The pages. Each module's `blueprint` is found automatically."""

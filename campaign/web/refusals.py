@@ -1,0 +1,106 @@
+"""Errors as pages or as JSON, each with the status that fits its kind."""
+
+import logging
+from typing import Any
+
+from apiflask import APIFlask, HTTPError
+from flask import jsonify, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
+
+from campaign import errors
+from campaign.errors import CampaignError, InputError, Problem
+from campaign.services.accounts.throttle import WINDOW, ThrottledError
+from campaign.web.access import MEGABYTE, is_api
+from campaign.web.logs import logged_path
+
+# The status and the API's `error` for each kind of refusal; the first that fits counts.
+KINDS: dict[type[CampaignError], tuple[int, str]] = {
+    ThrottledError: (429, "throttled"),
+    errors.NotFoundError: (404, "not_found"),
+    errors.ForbiddenError: (403, "forbidden"),
+    errors.StateError: (409, "conflict"),
+    errors.StorageError: (503, "unavailable"),
+    CampaignError: (422, "invalid"),
+}
+# The API lists this many problems of each kind, and counts all of them.
+LISTED_PER_KIND = 1000
+
+_log = logging.getLogger(__name__)
+
+
+def status_of(error: CampaignError) -> int:
+    return _kind(error)[0]
+
+
+def problems_of(error: CampaignError) -> list[Problem]:
+    if isinstance(error, InputError):
+        return error.problems
+    return [Problem(_kind(error)[1], error.cause, error.remedy, error.file, error.line)]
+
+
+def install(app: APIFlask) -> None:
+    app.register_error_handler(CampaignError, _refused)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(HTTPError, _invalid_request)
+    app.register_error_handler(Exception, _fault)
+
+
+def _kind(error: CampaignError) -> tuple[int, str]:
+    return next(kind for family, kind in KINDS.items() if isinstance(error, family))
+
+
+def _refused(error: CampaignError) -> ResponseReturnValue:
+    if isinstance(error, errors.StorageError):
+        # Its text names the database's file or host, which is for the operator alone.
+        _log.error("%s", error)
+        error = errors.StorageError("The database cannot be used just now", "Try again in a moment")
+    headers = {"Retry-After": str(WINDOW.seconds)} if isinstance(error, ThrottledError) else {}
+    return _answer(*_kind(error), str(error), problems_of(error), headers)
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    kind, message = error.name.lower().replace(" ", "_"), error.description or error.name
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    if isinstance(error, Unauthorized):
+        if not is_api():
+            wanted = request.full_path.rstrip("?") if request.method == "GET" else None
+            return redirect(url_for("sign_in.sign_in", next=wanted))
+        headers["WWW-Authenticate"] = "Bearer"
+    elif isinstance(error, CSRFError):
+        kind = "csrf"
+    elif isinstance(error, RequestEntityTooLarge):
+        limit = (request.max_content_length or 0) // MEGABYTE
+        message = f"The request is too large: the limit is {limit:,} MB. Compress the file, or send less at a time."
+    elif error.code == 404:
+        message = "There is nothing at this address. Check it for a typing mistake."
+    return _answer(error.code or 500, kind, message, [], headers)
+
+
+def _invalid_request(error: HTTPError) -> ResponseReturnValue:
+    """APIFlask's finding that a request does not fit its schema."""
+    detail: dict[str, Any] = error.detail if isinstance(error.detail, dict) else {}
+    problems = [
+        Problem("request", f"{field}: {' '.join(map(str, causes))}")
+        for fields in detail.values()
+        for field, causes in fields.items()
+    ]
+    return _answer(error.status_code, "invalid", errors.describe(problems) or str(error.message), problems, {})
+
+
+def _fault(error: Exception) -> ResponseReturnValue:
+    _log.error("Fault in %s %s", request.method, logged_path(), exc_info=error)
+    return _answer(500, "fault", "This is a fault in Campaign. The server's log has the details.", [], {})
+
+
+def _answer(
+    status: int, kind: str, message: str, problems: list[Problem], headers: dict[str, str]
+) -> ResponseReturnValue:
+    if not is_api():
+        page = render_template("error.html", status=status, message=message, problems=problems)
+        return make_response(page, status, headers)
+    groups = errors.by_kind(problems)
+    listed = [problem._asdict() for group in groups.values() for problem in group[:LISTED_PER_KIND]]
+    counts = {kind: len(group) for kind, group in groups.items()}
+    return jsonify(error=kind, message=message, problems=listed, counts=counts), status, headers

@@ -1,0 +1,82 @@
+"""Response headers, cookies, and how far the Host and forwarded headers are believed."""
+
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, request, url_for
+from flask.sessions import SecureCookieSessionInterface
+from werkzeug.exceptions import SecurityError
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from campaign.errors import InputError
+from campaign.services.accounts.sessions import LIFETIME
+from campaign.settings import Settings
+from campaign.web.access import installation
+
+LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    # One-time links are secrets, and guidelines may link to other sites.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def install(app: Flask, settings: Settings) -> None:
+    app.config.update(
+        SESSION_COOKIE_SAMESITE="Lax", PERMANENT_SESSION_LIFETIME=LIFETIME, SESSION_REFRESH_EACH_REQUEST=False
+    )
+    app.session_interface = _Cookies()
+    if settings.proxies:
+        # The outermost proxy adds the client's address; the scheme is set, not added to.
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=1)  # type: ignore[method-assign]
+    hosts = _own_hosts(settings)
+
+    @app.before_request
+    def check_host() -> None:
+        # Load balancers ask for the health route by address.
+        if hosts and urlsplit(request.host_url).hostname not in hosts and request.endpoint != "home.health":
+            raise SecurityError("This server is not set up for that host name. Its operator sets it as public_url.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        if _is_https():
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        return response
+
+
+def absolute_url(endpoint: str, **arguments: str) -> str:
+    """An address to hand to someone else."""
+    root = installation().settings.public_url or request.host_url
+    return root.rstrip("/") + url_for(endpoint, **arguments)  # type: ignore[arg-type]
+
+
+def _own_hosts(settings: Settings) -> frozenset[str] | None:
+    """The names under which the server may be asked, or None if it listens to a network and was told of none."""
+    if not settings.public_url:
+        return LOOPBACK if settings.host in LOOPBACK else None
+    url = urlsplit(settings.public_url)
+    if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/") or url.query or url.fragment:
+        raise InputError(
+            f"public_url cannot be {settings.public_url!r}", "Give a scheme and a host, as https://campaign.example.org"
+        )
+    return LOOPBACK | {url.hostname, settings.host}
+
+
+def _is_https() -> bool:
+    return request.is_secure or (installation().settings.public_url or "").lower().startswith("https:")
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return _is_https()
+
+    def get_cookie_name(self, app: Flask) -> str:
+        # With the prefix, browsers do not let a neighbouring subdomain set the cookie.
+        return "__Host-campaign" if _is_https() else "campaign"

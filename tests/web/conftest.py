@@ -1,0 +1,40 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import program
+from tests.web.harness import Site, Visits
+
+
+@pytest.fixture
+def site(sqlite_url):
+    """An empty installation on SQLite."""
+    made = Site(sqlite_url)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def each_site(database_url):
+    """An empty installation on each kind of database."""
+    made = Site(database_url)
+    yield made
+    made.close()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    # Per module, since Playwright keeps an event loop running in the test's thread.
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(chromium, site):
+    """`visit(name, path)` opens a page as that person. Any script error or policy violation fails the test."""
+    visits = Visits(chromium, site)
+    yield visits
+    visits.close()
+    assert not visits.faults
