@@ -1,51 +1,46 @@
-"""Connections and transactions that mean the same on SQLite and PostgreSQL."""
+"""Transactions that mean the same on SQLite and PostgreSQL."""
 
 import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
-from sqlalchemy import exc
 from sqlalchemy.orm import Session
 
-from campaign.db import migrate
-from campaign.errors import CampaignError, InputError, NotFoundError, StorageError
+from campaign.db import drivers, failures, migrate
+from campaign.db.files import PRIVATE
+from campaign.db.turns import Turns
+from campaign.errors import NotFoundError, StorageError
 
 # How long a writer waits for its turn before it gives up with a clear error.
 WAIT_SECONDS = 60
 
-_URL_HELP = "Set CAMPAIGN_DATABASE_URL to sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
-_SQLITE_PRAGMAS = (
-    "page_size = 8192",
-    "journal_mode = WAL",
-    "synchronous = FULL",  # a commit is on disk before it is acknowledged
-    "foreign_keys = ON",
-    "journal_size_limit = 67108864",
-)
+_SCHEMA_LOCK = 0x43414D50
+_READERS_SECONDS = 0.25
 
 
 class Database:
     """One database. It is created on the first write, and brought up to date on first use."""
 
-    def __init__(self, url: str) -> None:
-        self.url = _parse(url)
+    def __init__(self, url: str, wait_seconds: float = WAIT_SECONDS) -> None:
+        self.url, self._wait_seconds = drivers.parse_url(url), wait_seconds
         self.path = Path(self.url.database) if self.url.get_backend_name() == "sqlite" and self.url.database else None
-        self.engine = _sqlite_engine(self.url) if self.path else _postgresql_engine(self.url)
+        self.engine = (drivers.sqlite_engine if self.path else drivers.postgresql_engine)(self.url, wait_seconds)
         self._readers = self.engine if self.path else self.engine.execution_options(isolation_level="REPEATABLE READ")
         self._writers = self.engine.execution_options(writing=True)
-        # SQLite's own waiting polls; threads that queue here start the moment that the writer before them ends.
-        self._turn = threading.RLock() if self.path else nullcontext()
+        self._turns = Turns(self.path) if self.path else None
+        self._log_limit = drivers.LOG_BYTES
         self._current = False
 
     def __str__(self) -> str:
-        return str(self.path) if self.path else self.url.render_as_string(hide_password=True)
+        # A password may also be given among the URL's parameters.
+        return str(self.path or self.url.difference_update_query(["password", "sslpassword"]).render_as_string())
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A session that sees one consistent state and blocks nobody."""
-        with self._explained():
+        with failures.explained(self):
             self._prepare(create=False)
             with Session(self._readers, expire_on_commit=False) as session:
                 yield session
@@ -53,78 +48,104 @@ class Database:
     @contextmanager
     def write(self, *, create: bool = True) -> Iterator[Session]:
         """A session that commits at the end, or changes nothing. On SQLite it is the only writer meanwhile."""
-        with self._explained():
+        with failures.explained(self):
             self._prepare(create)
-            with self._turn, Session(self._writers, expire_on_commit=False) as session, session.begin():
-                yield session
+            with self._turn():
+                with Session(self._writers, expire_on_commit=False) as session:
+                    yield session
+                    session.flush()
+                    with failures.committing(self):
+                        session.commit()
+                self._limit_log()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """One consistent state of the database as it is, without an upgrade."""
+        with failures.explained(self):
+            self._require_file(create=False)
+            with self._readers.connect() as connection:
+                yield connection
+
+    @contextmanager
+    def schema_change(self) -> Iterator[sa.Connection]:
+        """A transaction that may create and alter tables, one at a time, in the database as it is."""
+        with failures.explained(self):
+            self._require_file(create=True)
+            with self._turn(), self._writers.connect() as connection:
+                connection.detach()  # the pool must not hand out a connection whose foreign keys are off
+                if self.path:
+                    # SQLite alters a table by rebuilding it, which the keys that point at it would stop.
+                    connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+                else:
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+                yield connection
+                if self.path and (broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first()):
+                    cause = f"Nothing was changed, as rows of {broken.table} point at missing rows of {broken.parent}"
+                    raise StorageError(cause, "The data is damaged: use an earlier backup")
+                with failures.committing(self):
+                    connection.commit()
 
     def close(self) -> None:
+        """Close the idle connections, as a process must before it forks. Later use opens new ones."""
         self.engine.dispose()
 
     def _prepare(self, create: bool) -> None:
         if self._current:
             return
-        with self._turn:
-            if self.path and not self.path.exists():
-                if not create:
-                    raise NotFoundError(
-                        f"There is no database at {self}",
-                        "Start one with `campaign track create`, or name yours in CAMPAIGN_DATABASE_URL",
-                    )
-                # It will hold password hashes and licensed text; SQLite gives its side files the same mode.
-                self.path.touch(mode=0o600)
-            migrate.bring_up_to_date(self._writers, self.path)
+        self._require_file(create)
+        with self.snapshot() as connection:
+            is_current = migrate.checked_revision(connection) == migrate.revisions()[-1]
+            needs_log = self.path and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
+        if needs_log:
+            # Only now is the file known to be ours. The mode is stored in it, and cannot change in a transaction.
+            with self._turn(), closing(self.engine.raw_connection()) as raw:
+                raw.cursor().execute("PRAGMA journal_mode = WAL").close()
+        if not is_current:
+            with self.schema_change() as connection:
+                migrate.bring_up_to_date(connection, self.path)
         self._current = True
 
+    def _require_file(self, create: bool) -> None:
+        with self._file_errors():
+            if not self.path or self.path.exists():
+                return
+            if not create:
+                raise NotFoundError(
+                    f"There is no database at {self}",
+                    "Start one with `campaign track create`, or name yours in CAMPAIGN_DATABASE_URL",
+                )
+            # It will hold password hashes and licensed text; SQLite gives its side files the same mode.
+            with suppress(FileExistsError):
+                self.path.touch(PRIVATE, exist_ok=False)
+
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _turn(self) -> Iterator[None]:
+        with ExitStack() as held:
+            if self._turns:
+                with self._file_errors():
+                    held.enter_context(self._turns.take(self._wait_seconds))
+            yield
+
+    @contextmanager
+    def _file_errors(self) -> Iterator[None]:
         try:
             yield
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise  # a fault of ours, which a message about the disk would hide
-        except (exc.DataError, OverflowError, UnicodeEncodeError) as error:
-            raise InputError("A value is too large to store, or is not valid text", "Correct it") from error
-        except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise StorageError(
-                f"The database {self} cannot be used: {cause}", "Check its disk or server, then try again"
-            ) from error
-        except exc.StatementError as error:
-            raise error.orig if isinstance(error.orig, CampaignError) else error from None
+        except TimeoutError as error:
+            raise failures.busy(self) from error
+        except OSError as error:
+            cause = f"The database {self} cannot be used: {error.strerror or error} ({error.filename})"
+            raise StorageError(cause, "Check that its folder exists, has room, and is yours to write in") from error
 
-
-def _parse(text: str) -> sa.URL:
-    try:
-        url = sa.make_url(text)
-    except (exc.ArgumentError, ValueError) as error:
-        raise InputError("The database URL cannot be read", _URL_HELP) from error
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InputError("The database must be an SQLite file or PostgreSQL", _URL_HELP)
-    return url.set(database=str(Path(str(url.database)).expanduser().absolute()))
-
-
-def _sqlite_engine(url: sa.URL) -> sa.Engine:
-    engine = sa.create_engine(url, connect_args={"timeout": WAIT_SECONDS}, max_overflow=-1, hide_parameters=True)
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        connection.isolation_level = None  # the driver would begin transactions late, and not at all for reads
-        for pragma in _SQLITE_PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
-
-    @sa.event.listens_for(engine, "begin")
-    def begin(connection: sa.Connection) -> None:
-        # A writer locks first: a read that turned into a write would fail at once instead of waiting.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
-
-    return engine
-
-
-def _postgresql_engine(url: sa.URL) -> sa.Engine:
-    arguments = {"connect_timeout": 10, "options": f"-c lock_timeout={WAIT_SECONDS}s", "client_encoding": "utf8"}
-    try:
-        return sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, hide_parameters=True)
-    except ImportError as error:
-        raise StorageError("The PostgreSQL driver is missing", "Install Campaign's `postgresql` extra") from error
+    def _limit_log(self) -> None:
+        """SQLite reuses its log only at a moment when nobody reads it, which on a busy server has to be waited for."""
+        if not self.path:
+            return
+        with suppress(OSError, sqlite3.Error):  # the change is stored, whatever happens here
+            size = Path(f"{self.path.resolve()}-wal").stat().st_size
+            if size <= drivers.LOG_BYTES:
+                self._log_limit = drivers.LOG_BYTES
+            elif size > self._log_limit:
+                # A long reader, such as a backup, must not make every writer wait.
+                self._log_limit = size + drivers.LOG_BYTES // 4
+                with closing(sqlite3.connect(self.path, _READERS_SECONDS)) as connection:
+                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,18 +1,23 @@
 """Create and upgrade the schema with Alembic, which is imported only when there is work for it."""
 
 import sqlite3
+import threading
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from campaign.db.files import new_file
 from campaign.errors import StorageError
 
 _HERE = Path(__file__).parent
 # The wheel carries the revisions inside the package; a checkout has them at its top.
 FOLDER = _HERE / "migrations" if (_HERE / "migrations").is_dir() else _HERE.parent.parent / "migrations"
+VERSION_TABLE = "alembic_version"
 
-_ADVISORY_LOCK = 0x43414D50
+# Alembic keeps the running migration in module globals.
+_ALEMBIC = threading.Lock()
 
 
 def revisions() -> list[str]:
@@ -20,53 +25,70 @@ def revisions() -> list[str]:
     return sorted(path.name.partition("_")[0] for path in (FOLDER / "versions").glob("[0-9]*.py"))
 
 
-def stored_revision(connection: sa.Connection) -> str | None:
-    if not sa.inspect(connection).has_table("alembic_version"):
+def checked_revision(connection: sa.Connection) -> str | None:
+    """The database's revision, or None if it is blank. A newer or foreign database is refused."""
+    tables = sa.inspect(connection).get_table_names()
+    if not tables:
         return None
-    return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    query = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
+    revision = connection.scalar(query) if VERSION_TABLE in tables else None
+    if revision is None or not (revision.isdigit() and len(revision) == len(revisions()[0])):
+        raise StorageError("This database holds another program's tables", "Give Campaign a database of its own")
+    require_known(revision, "database")
+    return revision
 
 
-def bring_up_to_date(engine: sa.Engine, path: Path | None, target: str = "head") -> None:
-    """Upgrade in one transaction, after copying an SQLite file. A newer or foreign database is refused."""
-    with engine.execution_options(writing=False).connect() as connection:
-        if _checked_revision(connection) == revisions()[-1]:
-            return
-    with engine.connect() as connection:
-        connection.detach()  # the pool must not hand out a connection whose foreign keys are off
-        if path:
-            # SQLite alters a table by rebuilding it, which the keys that point at it would stop.
-            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
-        with connection.begin():
-            if not path:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
-            revision = _checked_revision(connection)  # another process may have come first
-            if path and revision not in (None, revisions()[-1]):
-                _copy(path, path.with_name(f"{path.name}.before-upgrade-from-{revision}"))
-            upgrade(connection, target)
+def require_known(revision: str, holder: str) -> None:
+    if revision not in revisions():
+        raise StorageError(
+            f"This {holder} is newer than this program: it is at revision {revision}, and we know {revisions()[-1]}",
+            "Upgrade Campaign",
+        )
+
+
+def bring_up_to_date(connection: sa.Connection, path: Path | None) -> None:
+    """Upgrade within a `Database.schema_change`, after copying an SQLite file."""
+    revision = checked_revision(connection)
+    if revision == revisions()[-1]:
+        return  # another process came first
+    copy = _copy(path, revision) if path and revision else None
+    try:
+        upgrade(connection)
+    except BaseException:
+        if copy:
+            copy.unlink()  # the original stays as it was, and a copy for each attempt would fill the disk
+        raise
 
 
 def upgrade(connection: sa.Connection, target: str = "head") -> None:
     """Run the revisions up to `target` inside the connection's transaction."""
     from alembic import command, config
 
+    if connection.dialect.name == "postgresql":
+        _require_unicode(connection)
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    command.upgrade(settings, target)
+    with _ALEMBIC:
+        command.upgrade(settings, target)
 
 
-def _checked_revision(connection: sa.Connection) -> str | None:
-    revision = stored_revision(connection)
-    if revision is None and sa.inspect(connection).get_table_names():
-        raise StorageError("This database holds another program's tables", "Give Campaign a database of its own")
-    if revision is not None and revision not in revisions():
+def _require_unicode(connection: sa.Connection) -> None:
+    # SQL_ASCII stores our UTF-8 as it comes.
+    if (encoding := connection.scalar(sa.text("SHOW server_encoding"))) not in ("UTF8", "SQL_ASCII"):
         raise StorageError(
-            f"This database is newer than this program: it is at revision {revision}, and we know {revisions()[-1]}",
-            "Upgrade Campaign",
+            f"This database has the encoding {encoding}, which cannot hold all text",
+            "Create one with `createdb --encoding UTF8 --template template0`",
         )
-    return revision
 
 
-def _copy(source: Path, target: Path) -> None:
-    target.touch(mode=0o600)
-    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+def _copy(source: Path, revision: str) -> Path:
+    first = f"{source}.before-upgrade-from-{revision}"
+    names = (Path(f"{first}.{number}" if number > 1 else first) for number in count(1))
+    target = next(name for name in names if not name.exists())
+    with (
+        new_file(target) as partial,
+        closing(sqlite3.connect(source)) as original,
+        closing(sqlite3.connect(partial)) as copy,
+    ):
         original.backup(copy)
+    return target

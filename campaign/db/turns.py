@@ -1,0 +1,54 @@
+"""Fair turns for SQLite's writers.
+
+SQLite does not queue: a waiting writer sleeps and tries again, so one who writes batch after batch can keep the lock
+for ever. Here a writer first takes a gate, and holds it until the lock is theirs. Whoever has just written must then
+wait at the gate, behind the one who was waiting.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+_POLL_SECONDS = 0.001
+
+
+class Turns:
+    """One writer at a time, among threads and processes. The system frees the locks of a process that dies."""
+
+    def __init__(self, database: Path) -> None:
+        self._database = database
+        self._among_threads = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def take(self, seconds: float) -> Iterator[None]:
+        """Raises TimeoutError if the turn has not come after so many seconds."""
+        deadline = time.monotonic() + seconds
+        with ExitStack() as held:
+            # Threads settle it among themselves first, so that only one of each process polls the files.
+            for gate, lock in (self._among_threads, self._among_processes):
+                with _holding(gate, deadline):
+                    held.enter_context(_holding(lock, deadline))
+            yield
+
+    @cached_property
+    def _among_processes(self) -> tuple[Any, Any]:
+        from filelock import FileLock
+
+        database = self._database.resolve()  # every name for the file must lead to the same locks
+        mode = database.stat().st_mode & 0o666
+        gate, lock = (FileLock(f"{database}-{end}", mode=mode, poll_interval=_POLL_SECONDS) for end in ("gate", "turn"))
+        return gate, lock
+
+
+@contextmanager
+def _holding(lock: Any, deadline: float) -> Iterator[None]:
+    if not lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
+        raise TimeoutError
+    try:
+        yield
+    finally:
+        lock.release()
