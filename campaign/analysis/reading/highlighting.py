@@ -15,7 +15,7 @@ from campaign.analysis.reading.words import (
     word_pattern,
 )
 
-# The fields that state the need, with their terms' weight. A narrative also lists what is not wanted, so it is left out.
+# The fields that state the need, with their terms' weight. A narrative also lists what is not wanted, so it has none.
 FIELD_WEIGHTS = {"title": 2, "query": 2, "description": 1, "question": 1}
 OWN_WEIGHT = 2
 

@@ -1,0 +1,1 @@
+"""What the judging pages and their API routes share."""
