@@ -1,4 +1,4 @@
-"""Many rows of `documents` in one statement, with a few parameters however many ids there are."""
+"""Many documents in one statement, with a few parameters however many ids there are."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -59,10 +59,21 @@ def store(session: Session, collection_id: int, rows: Sequence[Entry]) -> None:
             f"{insert} SELECT %s, * FROM {unnest} {_ON_CONFLICT}", (collection_id, *columns)
         )
         return
+    _insert(session, insert, f"{collection_id:d},?,?,?,?", rows, _ON_CONFLICT)
+
+
+def store_blocks(session: Session, load_id: int, rows: Sequence[tuple[str, str, bytes, bytes | None]]) -> None:
+    """Add blocks, each as its file, layout, listing and content."""
+    insert = "INSERT INTO document_blocks (load_id, file, layout, listing, content)"
+    _insert(session, insert, ",".join([f"{load_id:d}", *[_MARK[_kind(session)]] * 4]), rows)
+
+
+def _insert(session: Session, insert: str, row: str, rows: Sequence[tuple[object, ...]], ending: str = "") -> None:
+    """Many rows to a statement: after each, a thread may wait for Python's lock while it holds the database's."""
     for start in range(0, len(rows), _ROWS_PER_STATEMENT):
         some = rows[start : start + _ROWS_PER_STATEMENT]
-        values = ",".join([f"({collection_id:d},?,?,?,?)"] * len(some))
-        session.connection().exec_driver_sql(f"{insert} VALUES {values} {_ON_CONFLICT}", (*chain.from_iterable(some),))
+        values = ",".join([f"({row})"] * len(some))
+        session.connection().exec_driver_sql(f"{insert} VALUES {values} {ending}", (*chain.from_iterable(some),))
 
 
 def _kind(session: Session) -> str:

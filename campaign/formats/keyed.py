@@ -28,7 +28,7 @@ _SMART_NAMES = {
 
 def field_name(name: str) -> str:
     """A tag, key or column heading as a field's name: `Query ID` is `query_id`."""
-    return re.sub(r"[\s!-/:-@\[-^`{-~]+", "_", name.strip().lower())[:80] or "field"
+    return re.sub(r"[\s!-/:-@\[-^`{-~]+", "_", name.strip().lower())[:80].rstrip("_") or "field"
 
 
 def unquoted(cell: str) -> str:

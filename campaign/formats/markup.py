@@ -35,6 +35,11 @@ def closing_tags(tags: list[re.Match[str]]) -> dict[int, int]:
     return closers
 
 
+def is_markup_line(before: str) -> bool:
+    """Whether a tag that follows this text belongs to the file's structure, and is not merely mentioned in a row."""
+    return before.rpartition("\n")[2].lstrip()[:1] in ("", "<")
+
+
 def unescape(text: str) -> str:
     """Text with its entities spelled out. An unknown entity stays as it is."""
     return _ENTITY.sub(_character, text) if "&" in text else text

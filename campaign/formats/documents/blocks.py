@@ -1,12 +1,12 @@
 """Documents packed for storage: a few dozen compressed together, with a listing that can be read alone."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import orjson
 import zstandard
+from isal.isal_zlib import crc32
 
 from campaign.errors import Problem
 from campaign.formats.documents.chunks import Chunk
@@ -85,19 +85,12 @@ def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 def _pack(documents: list[Document], ids_only: bool, compressor: zstandard.ZstdCompressor) -> Block:
+    from campaign.formats.documents.tokens import count_tokens  # showing a document needs no NumPy
+
     ids, raws, layouts, files, lines = zip(*documents, strict=True)
     layout, words = layouts[0], DIALECTS[layouts[0].dialect].words
     if ids_only:
         return Block(files[0], layout, compressor.compress(orjson.dumps([ids, lines, [], [], []])), None)
-    tokens = _count_tokens([words(raw, layout) for raw in raws])
-    listing = orjson.dumps([ids, lines, [*map(len, raws)], [*map(zlib.crc32, raws)], tokens])
+    tokens = count_tokens([words(raw, layout) for raw in raws], skip_tags=bool(layout.record))
+    listing = orjson.dumps([ids, lines, [*map(len, raws)], [*map(crc32, raws)], tokens])
     return Block(files[0], layout, compressor.compress(listing), compressor.compress(b"".join(raws)))
-
-
-def _count_tokens(texts: list[bytes]) -> list[int]:
-    """The runs of characters between white space in each text, without making a string of each."""
-    import numpy as np
-
-    is_letter = np.frombuffer(b" " + b" ".join(texts) + b" ", np.uint8) > ord(" ")
-    offsets = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
-    return np.add.reduceat(is_letter[1:] > is_letter[:-1], offsets, dtype=np.int32).tolist()

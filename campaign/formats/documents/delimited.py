@@ -4,12 +4,13 @@ import csv
 import re
 from collections.abc import Iterator
 
-from campaign.errors import InputError
+from campaign.errors import InputError, counted
 from campaign.formats.documents.record import BY_POSITION, DocumentText, Flaw, Found, Layout, ReadOptions, lines
-from campaign.formats.documents.roles import arrange, id_name
-from campaign.formats.keyed import unquoted
+from campaign.formats.documents.roles import TEXT_NAMES, arrange, id_name
+from campaign.formats.keyed import field_name, unquoted
 
 _TITLE_ROWS = 5
+_LONGEST_HEADING = 60
 _URL = re.compile(r"https?://\S+\Z")
 _FIRST_CELL_AND_TAB = re.compile(rb"^[^\t\n]{0,1000}\t", re.MULTILINE)
 
@@ -21,8 +22,7 @@ def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None
         for separator in "\t,;":
             names = next(csv.reader([row.decode(encoding, "replace").replace("\r", "")], delimiter=separator))
             names = [name.strip() for name in names]
-            # In a header every cell is a short name; a document may well be called `id`.
-            if sum(map(bool, names)) > 1 and max(map(len, names)) < 60 and (column := id_name(names, chosen)):
+            if column := _id_heading(names, chosen):
                 id_field = options.id_field if options.id_field == BY_POSITION else column
                 return Layout("delimited", encoding, id_field, "", separator, tuple(names), offset + len(row))
         if b"\t" in row.strip():
@@ -52,7 +52,7 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
         elif raw.strip(b' \r"' + separator):
             cells = _cells(raw, layout)
             if len(cells) <= max(column, 1) or "".join(cells[len(layout.columns) :]).strip():
-                cause = f"This row has {len(cells)} columns, and the header {len(layout.columns)}"
+                cause = f"This row has {counted(len(cells), 'column')}, and the header {len(layout.columns)}"
                 yield Flaw(offset, cause, "Keep a TSV row on one line; in CSV, close each quote")
             else:
                 yield offset, cells[column].strip(), raw
@@ -66,6 +66,15 @@ def words(raw: bytes, layout: Layout) -> bytes:
 
 def display(raw: bytes, layout: Layout) -> DocumentText:
     return arrange(_parts(raw, layout), wrapped=False)
+
+
+def _id_heading(names: list[str], chosen: str | None) -> str | None:
+    """The id's column, if this row is a header: all short names, with one that we know."""
+    if sum(map(bool, names)) < 2 or max(map(len, names)) > _LONGEST_HEADING:
+        return None
+    names_text = any(field_name(name) in TEXT_NAMES for name in names[1:]) and names[0].replace("_", "").isalpha()
+    is_first = names_text and not chosen and len(names[0]) > 2 and field_name(names[0]) not in TEXT_NAMES
+    return id_name(names, chosen) or (names[0] if is_first else None)
 
 
 def _id_column(layout: Layout) -> int:

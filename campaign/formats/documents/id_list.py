@@ -8,12 +8,13 @@ from campaign.formats.documents.record import DocumentText, Flaw, Found, Layout,
 from campaign.formats.documents.roles import id_name
 
 _SAMPLE_BYTES = 4096
+_ONE_CELL = re.compile(rb"\s*[^\s,;]+\s*")
 
 
 def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
     rows = [(offset, row) for offset, row in lines(head[:_SAMPLE_BYTES]) if not _is_comment(row)]
     is_binary_or_markup = re.search(rb"\0|</|<[?!]", head[:_SAMPLE_BYTES])
-    if is_binary_or_markup or sum(len(row.split()) == 1 for _, row in rows) <= len(rows) / 2:
+    if is_binary_or_markup or sum(bool(_ONE_CELL.fullmatch(row)) for _, row in rows) <= len(rows) / 2:
         return None
     if not options.ids_only:
         remedy = "Load it with --ids-only, or give the files that hold the documents"

@@ -9,20 +9,23 @@ import orjson
 
 from campaign.formats.documents.html_text import html_parts
 from campaign.formats.documents.record import DocumentText, Flaw, Found, Layout, ReadOptions, lines
-from campaign.formats.documents.roles import BODY_NAMES, HEADLINE_NAMES, arrange, id_name
+from campaign.formats.documents.roles import BODY_NAMES, TEXT_NAMES, arrange, id_name
 from campaign.formats.keyed import json_fields
 
+_FIRST_OBJECT = re.compile(rb"""(?:\s|#[^\n]*+)*+((?:\[\s*+)?\{)\s*+["}']""")
+# A list, or an object that goes on past its first line.
+_SPREAD = re.compile(rb'\[|[^\n]*[{,][ \t\r]*+\n\s*+"')
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _PAGE = re.compile(r"\s*<(?:!doctype html|html|body|div|p)[\s>]", re.IGNORECASE)
-_TEXT_NAMES = BODY_NAMES | HEADLINE_NAMES
 _BOM = b"\xef\xbb\xbf"
 
 
 def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
-    if not re.match(rb'\s*(?:\[\s*)?\{\s*["}\']', head):
+    first = _FIRST_OBJECT.match(head)
+    if not first:
         return None
-    is_spread = re.match(rb"\s*\[|[^\n]*[{,][ \t\r]*\n\s*\"", head.lstrip())
-    return Layout("json", encoding, options.id_field or "", separator="" if is_spread else "\n")
+    is_spread = _SPREAD.match(head, first.start(1))
+    return Layout("json", encoding, options.id_field or "", "", "" if is_spread else "\n", (), first.start(1))
 
 
 def last_start(data: bytes, layout: Layout) -> int:
@@ -50,7 +53,7 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
 
 def words(raw: bytes, layout: Layout) -> bytes:
     record = _parse(raw, layout.encoding)
-    texts = [value for key, value in record.items() if key in _TEXT_NAMES]
+    texts = [value for key, value in record.items() if key.lower() in TEXT_NAMES]
     is_simple = texts and all(type(text) is str for text in texts)
     return (" ".join(texts) if is_simple else display(raw, layout).text).encode(errors="replace")
 

@@ -78,7 +78,7 @@ class Dialect(Protocol):
         """The records of a run of whole records."""
 
     def words(self, raw: bytes, layout: Layout) -> bytes:
-        """A record's text without its id and markup, quickly, for counting tokens."""
+        """A record's text without its id, quickly, for counting tokens. Tags may stay if the layout has a `record`."""
 
     def display(self, raw: bytes, layout: Layout) -> DocumentText:
         """A record as an assessor reads it."""

@@ -17,6 +17,7 @@ BODY_NAMES = frozenset(
     {"text", "contents", "content", "body", "passage", "segment", "abstract", "document", "doc", "paragraphs"}
     | {"clean_text", "full_text", "html", "lp", "leadpara", "bdy", "tx", "ld"}
 )
+TEXT_NAMES = HEADLINE_NAMES | BODY_NAMES
 # Anything longer is read as text, not glanced at as a field.
 _LONGEST_FIELD = 300
 # SMART's citation vectors are long, and are not for reading.
@@ -43,7 +44,7 @@ def arrange(parts: Iterable[tuple[str, str]], *, wrapped: bool) -> DocumentText:
             continue
         if name in HEADLINE_NAMES and not headline:
             headline = one_line(text)
-        elif name in BODY_NAMES or name in HEADLINE_NAMES or (len(text) > _LONGEST_FIELD and name not in _NEVER_BODY):
+        elif name in TEXT_NAMES or (len(text) > _LONGEST_FIELD and name not in _NEVER_BODY):
             body += paragraphs(_INDENTED.sub("\n\n", text) if wrapped else text.replace("\n", "\n\n"))
         else:
             fields.append((name, one_line(text)))

@@ -14,15 +14,13 @@ from campaign.formats.documents.record import (
     Layout,
     ReadOptions,
     last_match,
-    sections,
 )
 from campaign.formats.documents.sgml_text import sgml_text
-from campaign.formats.markup import attributes, unescape
+from campaign.formats.markup import attributes, is_markup_line, unescape
 
 # Records that need no naming, with the tags or attributes that may hold their id.
 _KNOWN = {"doc": ("docno", "docid", "id"), "reuters": ("newid",), "newsitem": ("itemid",)}
 _NAME = re.compile(r"[A-Za-z][\w.:-]*", re.ASCII)
-_MARKUP = re.compile(rb"<[/!?A-Za-z][^<>]*>")
 _ASIDE = re.compile(rb"<!--.*?(?:-->|\Z)|<[/!?A-Za-z][^<>]*>|\]>|\x1a|\xef\xbb\xbf", re.DOTALL)
 
 
@@ -31,9 +29,8 @@ def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None
         if options.record and name not in (None, BY_FILE_NAME, BY_POSITION) and not _NAME.fullmatch(str(name)):
             raise InputError(f"{name!r} cannot be the name of a tag", "Give the name alone, without < and >")
     for record in [options.record.lower()] if options.record else _KNOWN:
-        first = start_tag(record).search(head)
-        # A row of a TSV file may mention a tag.
-        if first and (head.lstrip().startswith(b"<") or head[first.start() - 1] in b"\n>"):
+        first = _start_tag(record).search(head)
+        if first and is_markup_line(head[: first.start()].decode("latin-1")):
             names = _KNOWN.get(record, _KNOWN["doc"])
             present = (name for name in names if _id_tag(name).search(head) or name in _attributes(first, encoding))
             return Layout("sgml", encoding, (options.id_field or next(present, names[0])).lower(), record)
@@ -41,44 +38,47 @@ def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None
 
 
 def last_start(data: bytes, layout: Layout) -> int:
-    return 0 if layout.id_field == BY_FILE_NAME else last_match(start_tag(layout.record), data)
+    return 0 if layout.id_field == BY_FILE_NAME else last_match(_start_tag(layout.record), data)
 
 
 def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
-    start = start_tag(layout.record)
-    if layout.id_field == BY_FILE_NAME and (first := start.search(data)):
+    if layout.id_field == BY_FILE_NAME and (first := _start_tag(layout.record).search(data)):
         return iter([(first.start(), "", data[first.start() :].rstrip())])
-    return split_between(start, _end_tag(layout.record), data, layout)
+    return split_at(_either_tag(layout.record), data, layout)
 
 
-def split_between(
-    start: re.Pattern[bytes], end: re.Pattern[bytes], data: bytes, layout: Layout
-) -> Iterator[Found | Flaw]:
-    """The records that these two patterns open and close, and whatever is wrong between them."""
+def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
+    """The records that a pattern opens and closes. Its one group holds an opening tag's attributes, else is None."""
     id_tag, record = _id_tag(layout.id_field), layout.record.upper()
-    first = start.search(data)
-    yield from _outside(data, 0, first.start() if first else len(data), end, layout)
-    for opening, following in sections(start, data):
-        offset = opening.start()
-        closing = end.search(data, offset, following)
-        if not closing:
-            yield Flaw(offset, f"This record has no closing </{record}>", "Add it, or check that the file is whole")
+    unclosed = f"This record has no closing </{record}>", "Add it, or check that the file is whole"
+    opening, end = None, 0
+    for edge in edges.finditer(data):
+        if edge[1] is not None:
+            if opening:
+                yield Flaw(opening.start(), *unclosed)
+            elif edge.start() - end > 2:
+                yield from _outside(data, end, edge.start())
+            opening = edge
             continue
-        raw = data[offset : closing.end()]
+        end = edge.end()
+        if not opening:
+            yield Flaw(edge.start(), f"The record that ends here has no opening <{record}>", "Add it")
+            continue
+        raw = data[opening.start() : end]
         if layout.id_field == BY_POSITION:
-            yield offset, "", raw
-        elif layout.id_field != "docno" and layout.id_field in (named := _attributes(opening, layout.encoding)):
-            yield offset, named[layout.id_field].strip(), raw
+            yield opening.start(), "", raw
+        elif opening[1] and layout.id_field in (named := _attributes(opening, layout.encoding)):
+            yield opening.start(), named[layout.id_field].strip(), raw
         elif found := id_tag.search(raw):
-            yield offset, unescape(found[1].decode(layout.encoding, "surrogateescape")).strip(), raw
+            yield opening.start(), unescape(found[1].decode(layout.encoding, "surrogateescape")).strip(), raw
         else:
             yield _without_id(opening, layout)
-        if following - closing.end() > 2:
-            yield from _outside(data, closing.end(), following, end, layout)
+        opening = None
+    yield from [Flaw(opening.start(), *unclosed)] if opening else _outside(data, end, len(data))
 
 
 def words(raw: bytes, layout: Layout) -> bytes:
-    return _MARKUP.sub(b" ", _id_tag(layout.id_field).sub(b"", raw, 1))
+    return _id_tag(layout.id_field).sub(b"", raw, 1)
 
 
 def display(raw: bytes, layout: Layout) -> DocumentText:
@@ -86,13 +86,14 @@ def display(raw: bytes, layout: Layout) -> DocumentText:
 
 
 @lru_cache
-def start_tag(name: str) -> re.Pattern[bytes]:
+def _start_tag(name: str) -> re.Pattern[bytes]:
     return re.compile(rb"<%s(\s[^<>]{0,2000})?>" % re.escape(name.encode()), re.IGNORECASE)
 
 
 @lru_cache
-def _end_tag(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb"</%s\s*>" % re.escape(name.encode()), re.IGNORECASE)
+def _either_tag(name: str) -> re.Pattern[bytes]:
+    tag = re.escape(name.encode())
+    return re.compile(rb"<(?:/%s\s*|%s((?:\s[^<>]{0,2000})?))>" % (tag, tag), re.IGNORECASE)
 
 
 @lru_cache
@@ -112,10 +113,7 @@ def _without_id(opening: re.Match[bytes], layout: Layout) -> Flaw:
     return Flaw(opening.start(), f"This record {missing}", "Add it, or name the id's tag or attribute with --id-field")
 
 
-def _outside(data: bytes, start: int, stop: int, end: re.Pattern[bytes], layout: Layout) -> Iterator[Flaw]:
+def _outside(data: bytes, start: int, stop: int) -> Iterator[Flaw]:
     gap = data[start:stop]
-    if stray := end.search(gap):
-        cause = f"The record that ends here has no opening <{layout.record.upper()}>"
-        yield Flaw(start + stray.start(), cause, "Add it")
-    elif _ASIDE.sub(b"", gap).strip():
+    if _ASIDE.sub(b"", gap).strip():
         yield Flaw(stop - len(gap.lstrip()), "Text outside any record was not read", broken=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from campaign.formats.documents.record import DocumentText
-from campaign.formats.documents.roles import BODY_NAMES, HEADLINE_NAMES, arrange
+from campaign.formats.documents.roles import HEADLINE_NAMES, TEXT_NAMES, arrange
 from campaign.formats.markup import INLINE_TAGS, TAG, attributes, closing_tags, unescape, without_comments
 
 # These set text apart without saying what it is. HTML leaves several of them unclosed.
@@ -61,4 +61,4 @@ def _inner_role(outer: Role, inner: Role) -> Role:
     """Within a headline or the body, only a headline's tag changes what the text is."""
     if inner[1] in _HIDDEN or (inner[1] in HEADLINE_NAMES and outer[1] not in _HIDDEN):
         return inner
-    return outer if outer is not _LOOSE and (outer[1] in BODY_NAMES or outer[1] in HEADLINE_NAMES) else inner
+    return outer if outer is not _LOOSE and outer[1] in TEXT_NAMES else inner

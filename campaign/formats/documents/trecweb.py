@@ -9,13 +9,16 @@ from campaign.formats.documents.record import DocumentText, Flaw, Found, Layout,
 
 _HEADER = re.compile(rb"<DOCHDR>(.*?)(?:</DOCHDR>|\Z)", re.DOTALL | re.IGNORECASE)
 # A crawled page may hold <doc> tags of its own, so ours must stand where these files put them.
-_START = re.compile(rb"<DOC(\s[^<>]{0,2000})?>(?=[^<]{0,200}</?DOC(?:NO|OLDNO|HDR)>)", re.IGNORECASE)
-_END = re.compile(rb"</DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOCNO>))", re.IGNORECASE)
+_OPENING = rb"DOC((?:\s[^<>]{0,2000})?)>(?=[^<]{0,200}</?DOC(?:NO|OLDNO|HDR)>)"
+_CLOSING = rb"/DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOC[\s>][^<]{0,2000}</?DOC(?:NO|OLDNO|HDR)>|<DOCNO>))"
+_START = re.compile(b"<" + _OPENING, re.IGNORECASE)
+_EDGES = re.compile(b"<(?:%s|%s)" % (_OPENING, _CLOSING), re.IGNORECASE)
 
 
 def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
-    if not options.record and _START.search(head) and re.search(rb"(?i)[>\n]<DOCHDR>", head):
-        return Layout("trecweb", encoding, (options.id_field or "docno").lower(), "doc")
+    layout = sgml.recognise(head, options, encoding)
+    if layout and layout.record == "doc" and re.search(rb"(?i)<DOCHDR>", head) and _START.search(head):
+        return layout._replace(dialect="trecweb")
     return None
 
 
@@ -24,7 +27,7 @@ def last_start(data: bytes, layout: Layout) -> int:
 
 
 def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
-    return sgml.split_between(_START, _END, data, layout)
+    return sgml.split_at(_EDGES, data, layout)
 
 
 def words(raw: bytes, layout: Layout) -> bytes:

@@ -1,5 +1,7 @@
 """Topic files in every dialect. A dialect is a module with `recognises` and `read`, listed in `DIALECTS`."""
 
+import re
+
 from campaign.errors import InputError, Problem
 from campaign.formats.streams import Source, read_bytes, source_name
 from campaign.formats.text import decode
@@ -24,11 +26,15 @@ MAX_TOPIC_FILE_BYTES = 256 << 20
 # The first that recognises a file reads it.
 DIALECTS = (json_lines, smart, tagged, delimited)
 
+# A licence or a note before the topics, or Excel's line that names the separator. With a tab, it is a row.
+_PREAMBLE = re.compile(r"(?:(?:#[^\t\n]*|sep=.|[ \t]*)\n)*+")
+
 
 def read_topics(source: Source, encoding: str | None = None) -> list[Topic]:
     """The topics of a file, in its order and with their ids as written."""
     name = source_name(source)
     text = decode(read_bytes(source, MAX_TOPIC_FILE_BYTES), name, encoding)
+    text = _PREAMBLE.sub(lambda found: "\n" * found[0].count("\n"), text, 1)
     try:
         topics: list[Topic] = list(next(dialect for dialect in DIALECTS if dialect.recognises(text)).read(text))
     except InputError as error:

@@ -12,9 +12,8 @@ from campaign.formats.topics.record import ID_NAMES, Topic, assemble
 Row = tuple[int, list[str]]
 
 _SEPARATORS = "\t,;:|"
-_SEPARATOR_AFTER_ID = re.compile(r'^ *(?:"[^"\n]*"|[^\s,;:|"]*) *([,;:|])', re.MULTILINE)
+_SEPARATOR_AFTER_ID = re.compile(r'^ *+(?:"[^"\n]*"|[^\s,;:|"]*+) *+([,;:|])', re.MULTILINE)
 _SPACE_AFTER_ID = re.compile(r"^ *(?=[^\s\d]*\d)[^\s,;:|]+ +[^\s,;:|]", re.MULTILINE)
-_COMMENT = re.compile(r"\A(?:(?:#(?![^\n]*\t)[^\n]*|sep=.|[ \t]*)\n)*")
 _TITLE_ROWS = 5
 _HEADER_REMEDY = "Add a header row that names the columns: id, title, description, narrative"
 
@@ -24,7 +23,6 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> Iterator[Topic]:
-    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     separator = _separator(text)
     rows = [(line, cells) for line, cells in _rows(text, separator) if "".join(cells).strip()]
     rows = [(line, cells) for line, cells in rows if len(cells) > 1 or not cells[0].startswith("#")]
@@ -40,7 +38,8 @@ def read(text: str) -> Iterator[Topic]:
         if "".join(cells[len(names) :]).strip():
             cause = f"This row has {len(cells)} columns where {len(names)} were expected"
             raise InputError(cause, f"Put double quotes around text that holds {separator!r}", line=line)
-        yield assemble(zip(names, cells, strict=False), line)
+        # A first column without a name is the row number that pandas and R add.
+        yield assemble([*zip(names, cells, strict=False)][not names[0] :], line)
 
 
 def _separator(text: str) -> str:

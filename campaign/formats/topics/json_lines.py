@@ -11,6 +11,7 @@ from campaign.errors import InputError
 from campaign.formats.keyed import field_name, json_fields, json_text
 from campaign.formats.topics.record import ID_NAMES, Topic, assemble
 
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _VALUE_START = re.compile(r"\S")
 
 
@@ -26,7 +27,8 @@ def read(text: str) -> Iterator[Topic]:
         line, counted_to = line + text.count("\n", counted_to, start.start()), start.start()
         try:
             value, end = decoder.raw_decode(text, start.start())
-            orjson.dumps(value)  # refuses half a surrogate pair, which could not be stored
+            if _NUL.search(orjson.dumps(value)):  # orjson also refuses half a surrogate pair
+                raise ValueError("it holds a NUL character")
             whole_file = not _VALUE_START.search(text, end) and not text[: start.start()].strip()
             for record in _records(value, whole_file):
                 yield assemble(_fields(record), line)

@@ -10,7 +10,7 @@ from campaign.formats.markup import one_line, paragraphs
 # Each list is in order of preference: the first name that a topic has takes the role.
 ID_NAMES = (
     *("id", "_id", "num", "number", "qid", "query_id", "queryid", "topic_id", "topicid", "identifier"),
-    *("topic_number", "topic_no", "query_number", "question_id", "request_id", "q_id", "no", "q", "topic"),
+    *("topic_number", "topic_no", "query_number", "question_id", "request_id", "q_id", "topid", "no", "q", "topic"),
 )
 _ROLES = {
     "title": ("title", "query", "query_text", "topic_title", "text", "content", "topic", "question", "utterance"),

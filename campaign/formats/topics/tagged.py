@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterator
 
 from campaign.errors import InputError
-from campaign.formats.markup import INLINE_TAGS, TAG, attributes, closing_tags, unescape, without_comments
+from campaign.formats.markup import (
+    INLINE_TAGS,
+    TAG,
+    attributes,
+    closing_tags,
+    is_markup_line,
+    unescape,
+    without_comments,
+)
 from campaign.formats.topics.record import Topic, assemble
 
 _RECORD = re.compile(r"<(top|topic|inex[_-]topic|query)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
-_LINE_OPENING_WITH_TAG = re.compile(r"^[ \t]*<[A-Za-z?!]", re.MULTILINE)
 # CLEF puts the language before the name.
 _LANGUAGE = re.compile(r"[a-z]{2}-(?=(?:title|desc|narr)$)")
 _LABELS = {
@@ -25,14 +32,15 @@ _LABELS = {
     "time": "time",
     "price": "price",
 }
-# These start a field wherever they stand. Any other tag inside a field is part of its text.
-_FIELDS = {*_LABELS, "subtopic"}
+# These end an unclosed field even in the middle of a line.
+_FIELDS = {*_LABELS, "subtopic"} - {"nat", "time", "price"}
 # INEX marks up the words of a title.
 _INLINE = INLINE_TAGS | {"cw", "ce", "te"}
 
 
 def recognises(text: str) -> bool:
-    return bool(_RECORD.search(text) and _LINE_OPENING_WITH_TAG.search(text))
+    first = _RECORD.search(text)
+    return first is not None and is_markup_line(text[: first.start()])
 
 
 def read(text: str) -> Iterator[Topic]:
@@ -48,14 +56,17 @@ def read(text: str) -> Iterator[Topic]:
         line, counted_to = line + text.count("\n", counted_to, edge.start()), edge.start()
         body = text[edge.end() : following.start() if following else None]
         if not edge[1]:
-            yield assemble([*_fields(body), *attributes(edge[3]).items()], line)
+            topic = assemble([*_fields(body), *attributes(edge[3]).items()], line)
+            if "num_2" in topic.fields:
+                raise InputError("This topic has two <num> tags", f"Start each topic with <{first[1]}>", line=line)
+            yield topic
         elif (following and following[1]) or any(_name(tag) in _FIELDS for tag in TAG.finditer(body)):
             raise InputError(f"The topic after this line has no opening <{first[1]}>", "Add it", line=line)
 
 
 def is_plain_field(name: str) -> bool:
     """Whether a tag of this name is read as a field of the same name, with no special meaning."""
-    return name not in (*_FIELDS, *_INLINE, "top", "field")
+    return name not in (*_FIELDS, *_LABELS, *_INLINE, "top", "field")
 
 
 def _fields(body: str) -> Iterator[tuple[str, str]]:
@@ -70,16 +81,17 @@ def _fields(body: str) -> Iterator[tuple[str, str]]:
         before, position = body[position : tag.start()], tag.end()
         pieces.append(before)
         name = _name(tag)
-        if index == closer or (tag[1] and name in _FIELDS):
+        if index == closer or (closer < 0 and tag[1] and name in _FIELDS):
             yield from _field(opener, pieces)
             opener, pieces, closer = None, [], -1
         elif name in _INLINE and opener and (index in closers or index in closing):
             pieces.append(" " if name in ("cw", "ce", "te") else "")
         elif tag[1]:
             pieces.append("\n\n")
-        elif name in _FIELDS or not opener or (closer < 0 and _stands_apart(tag, opener, before, index in closers)):
+        elif not opener or name == "subtopic" or (closer < 0 and _stands_apart(tag, opener, before, index in closers)):
             yield from _field(opener, pieces)
-            opener, pieces, closer = tag, [], closers.get(index, -1)
+            # What TREC puts inside <fac> are fields of their own.
+            opener, pieces, closer = tag, [], -1 if name == "fac" else closers.get(index, -1)
         else:
             pieces.append("\n\n" if index in closers else tag[0])
     yield from _field(opener, [*pieces, body[position:]])
@@ -87,7 +99,8 @@ def _fields(body: str) -> Iterator[tuple[str, str]]:
 
 def _stands_apart(tag: re.Match[str], opener: re.Match[str], before: str, closed: bool) -> bool:
     """Whether a tag ends an unclosed field. The News track closes `<url>` with `<url>`."""
-    return closed or _name(tag) == _name(opener) or before.rstrip(" \t").endswith("\n") or not before.strip()
+    is_field = closed or _name(tag) in _FIELDS or _name(tag) == _name(opener) or _name(opener) == "fac"
+    return is_field or before.rstrip(" \t").endswith("\n")
 
 
 def _field(opener: re.Match[str] | None, pieces: list[str]) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,8 @@ from campaign.formats.markup import TAG, escape, one_line
 from campaign.formats.topics.record import Topic
 from campaign.formats.topics.tagged import is_plain_field
 
+# These fields would be taken for the id when the file is read.
+_RENAMED = {"id": "other_id", "_id": "other_key", "num": "other_num", "num_2": "other_num_2"}
 _TREC_OPENINGS = {"description": "<desc> Description:\n", "narrative": "<narr> Narrative:\n"}
 
 
@@ -35,8 +37,7 @@ def topic_columns(topics: Sequence[Topic]) -> dict[str, list[str]]:
 
 def _chosen(topic: Topic, fields: Collection[str] | None) -> Topic:
     kept = {name: text for name, text in topic.fields.items() if text and (fields is None or name in fields)}
-    # The name `id` belongs to the topic's id.
-    return topic._replace(fields={"id_2" if name == "id" else name: text for name, text in kept.items()})
+    return topic._replace(fields={_RENAMED.get(name, name): text for name, text in kept.items()})
 
 
 def _trec(topics: Sequence[Topic]) -> str:

@@ -1,6 +1,5 @@
 """A load's row in the database: claiming it, writing under it, and discarding it."""
 
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,8 +18,6 @@ from campaign.services.context import Context, Work
 READING, INDEXING, DISCARDING = "reading", "indexing", "discarding"
 
 _BLOCKS_PER_DELETE = 200
-# SQLite's other processes poll for the lock, and would never find it free between two quick transactions.
-_PAUSE_SECONDS = 0.01
 
 
 class LoadOptions(NamedTuple):
@@ -92,7 +89,6 @@ class Job:
 
     def delete_blocks(self, blocks: Sequence[int]) -> None:
         for start in range(0, len(blocks), _BLOCKS_PER_DELETE):
-            time.sleep(_PAUSE_SECONDS if start else 0)
             with self.write() as (work, _, _):
                 work.session.execute(delete(Block).where(Block.id.in_(blocks[start : start + _BLOCKS_PER_DELETE])))
 

@@ -5,9 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import insert
 
-from campaign.db.models.collections import Block
+from campaign.db.documents import store_blocks
 from campaign.errors import InputError, Problem
 from campaign.formats.documents import blocks, is_broken
 from campaign.formats.documents.blocks import MOST_PROBLEMS, Item, scan
@@ -29,7 +28,6 @@ COMMIT_READ_BYTES = 64 << 20
 MOST_LISTED = 10_000
 
 _LEAST_WEIGHT = 4096
-_BLOCKS_PER_STATEMENT = 100
 
 
 class Place(NamedTuple):
@@ -122,20 +120,12 @@ def _tasks(items: Iterator[tuple[Item, int, Place]]) -> Iterator[tuple[Place, li
 
 
 def _store(job: Job, new_blocks: list[blocks.Block], problems: list[Problem], place: Place) -> None:
+    rows = [
+        (storable(file), orjson.dumps([*layout]).decode(), listing, content)
+        for file, layout, listing, content in new_blocks
+    ]
     with job.write() as (work, _, load):
-        rows = [
-            {
-                "load_id": load.id,
-                "file": storable(block.file),
-                "layout": orjson.dumps([*block.layout]).decode(),
-                "listing": block.listing,
-                "content": block.content,
-            }
-            for block in new_blocks
-        ]
-        # One statement for many rows: after each, this thread waits for Python's lock while it holds the database's.
-        for first in range(0, len(rows), _BLOCKS_PER_STATEMENT):
-            work.session.execute(insert(Block).values(rows[first : first + _BLOCKS_PER_STATEMENT]))
+        store_blocks(work.session, load.id, rows)
         load.files_read, load.chunks_read = place.files, place.chunks
         if problems:
             load.broken_count += sum(map(is_broken, problems))
