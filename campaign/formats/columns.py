@@ -1,0 +1,243 @@
+"""The one reader of files with a row on each line: runs, qrels and their kin. It finds every unsound line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from campaign.errors import LimitError, Problem, counted
+from campaign.formats import texts
+from campaign.formats.blocks import MAX_LINE_BYTES, Fields, read_blocks, tidy
+from campaign.formats.layouts import NUMBER, NUMERIC, TEXTUAL, Dialect, Layout, detect, split
+from campaign.formats.parallel import parallel_map
+from campaign.formats.streams import Source, open_stream, source_name
+from campaign.formats.text import ENCODING_REMEDY
+from campaign.formats.texts import Array, Texts
+
+# Reading stops here: a file with so many problems is the wrong file.
+MAX_PROBLEMS = 100_000
+
+
+class Part(NamedTuple):
+    """The sound rows of one block. The column `topic` holds codes into `topics`, and `line` the line numbers."""
+
+    columns: dict[str, Any]
+    topics: Texts
+    last_tag: str
+
+
+class Table(NamedTuple):
+    """A file's sound rows, still in blocks. The column `topic` of each holds codes into `topics`."""
+
+    name: str
+    dialect: Dialect
+    topics: list[str]
+    parts: list[dict[str, Any]]
+    last_tag: str
+    problems: list[Problem]
+
+
+def read_table(
+    source: Source,
+    layouts: Sequence[Layout],
+    limit: int,
+    unread: Collection[str] = (),
+    encoding: str | None = None,
+    rename_topic: Callable[[str], str] | None = None,
+    any_bytes: bool = False,
+) -> Table:
+    """Read a file in one of the layouts, the first being the usual one.
+
+    `unread` names columns to pass over where the layout has a score. With `any_bytes`, ids need not be UTF-8.
+    """
+    name = source_name(source)
+    dialect, found = None, 0
+
+    def jobs() -> Iterator[_Block]:
+        nonlocal dialect
+        with open_stream(source, limit) as stream:
+            for block in read_blocks(stream, encoding):
+                above = 0
+                if dialect is None:
+                    dialect = detect(tidy(block), layouts, name)
+                    above = dialect.lines_above if dialect else 0
+                yield _Block(block, (dialect or Dialect(layouts[0], None, 0))._replace(lines_above=above))
+                if found >= MAX_PROBLEMS:
+                    return
+
+    def read(block: _Block) -> _Block:
+        nonlocal found
+        block.read(unread, any_bytes)
+        found += MAX_PROBLEMS if block.long_line else len(block.problems)
+        return block
+
+    blocks = parallel_map(read, jobs()) or [read(_Block(b"\n", Dialect(layouts[0], None, 0)))]
+    problems = _number_lines(blocks, name)
+    parts = [block.part for block in blocks if len(block.part.topics)] or [blocks[-1].part]
+    topics = _share_topics(parts, rename_topic)
+    columns = [part.columns for part in parts]
+    return Table(name, blocks[-1].dialect, topics, columns, parts[-1].last_tag, problems)
+
+
+def join(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Blocks of columns as whole columns."""
+    if len(parts) == 1:
+        return dict(parts[0])
+    return {
+        name: (np.concatenate if isinstance(first, np.ndarray) else pa.concat_arrays)([part[name] for part in parts])
+        for name, first in parts[0].items()
+    }
+
+
+def _number_lines(blocks: list[_Block], name: str) -> list[Problem]:
+    """Turn lines counted within each block into lines of the file, and gather the problems."""
+    problems: list[Problem] = []
+    above = 0
+    for block in blocks:
+        if block.long_line:
+            cause = f"The line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
+            raise LimitError(cause, "Check that the file has one record on each line", name, above + block.long_line)
+        block.part.columns["line"] += above
+        problems += [Problem(*block.problems[line], name, above + line) for line in sorted(block.problems)]
+        above += block.line_count
+    if len(problems) >= MAX_PROBLEMS:
+        cause = f"Reading stopped after {MAX_PROBLEMS:,} problems"
+        problems[MAX_PROBLEMS:] = [Problem("too-many-problems", cause, "Check that it is the right file", name)]
+    return problems
+
+
+def _share_topics(parts: list[Part], rename: Callable[[str], str] | None) -> list[str]:
+    """Recode the parts' topics against one list, which is returned."""
+    codes, distinct = texts.encode(texts.concatenate([part.topics for part in parts]))
+    if rename:
+        merged, distinct = texts.encode(texts.from_strings(map(rename, texts.to_strings(distinct))))
+        codes = merged[codes]
+    if len(parts) > 1 or rename:
+        for part, start in zip(parts, texts.offsets_of([len(part.topics) for part in parts]), strict=False):
+            part.columns["topic"] = codes[start:].take(part.columns["topic"])
+    return texts.to_strings(distinct)
+
+
+class _Block:
+    """Reads one block. A line gets one problem, the first found, as (kind, cause, remedy)."""
+
+    part: Part
+
+    def __init__(self, content: bytes, dialect: Dialect) -> None:
+        self._content, self.dialect = content, dialect
+        self.problems: dict[int, tuple[str, str, str]] = {}
+        self.line_count = self.long_line = 0
+
+    def read(self, unread: Collection[str], any_bytes: bool) -> None:
+        content, self._content = tidy(self._content), b""
+        layout = self.dialect.layout
+        if not any_bytes and not content.isascii():
+            self._check_encoding(content)
+        fields = Fields(self._with_blanks(content) if self.dialect.separator else content)
+        self.line_count = fields.line_count
+        if fields.line_bytes.max(initial=0) > MAX_LINE_BYTES:
+            self.long_line = int(np.argmax(fields.line_bytes > MAX_LINE_BYTES)) + 1
+        for line in fields.lines_with_control_bytes()[:MAX_PROBLEMS].tolist():
+            self._note(line, "malformed", "The line holds a control character", "Save the file as plain text")
+        if self.dialect.lines_above:
+            fields.keep(fields.lines > self.dialect.lines_above)
+        self._check_widths(fields)
+        wanted = [name for name in layout.columns if name not in unread or "score" not in layout.columns]
+        columns: dict[str, Any] = {"line": fields.lines}
+        for position, name in enumerate(layout.columns):
+            if name in wanted and name in TEXTUAL:
+                columns[name] = fields.column(position)
+        for name in NUMERIC:
+            if name in wanted:
+                columns[name] = self._numbers(fields.column(layout.columns.index(name)), name, fields.lines)
+        if self.problems:
+            sound = ~np.isin(fields.lines, list(self.problems))
+            fields.keep(sound)
+            columns = {name: select(column, np.flatnonzero(sound)) for name, column in columns.items()}
+        columns["topic"], topics = texts.encode(columns["topic"])
+        tags = fields.column(layout.columns.index("tag"), slice(-1, None)) if "tag" in layout.columns else []
+        self.part = Part(columns, topics, "".join(texts.to_strings(tags)))
+
+    def _note(self, line: int, kind: str, cause: str, remedy: str) -> None:
+        if line > self.dialect.lines_above and len(self.problems) < MAX_PROBLEMS:
+            self.problems.setdefault(line, (kind, cause, remedy))
+
+    def _check_encoding(self, content: bytes) -> None:
+        try:
+            content.decode()
+        except UnicodeError:
+            for number, line in enumerate(content.decode("utf-8", "surrogateescape").split("\n")):
+                if re.search("[\udc80-\udcff]", line) and not line.lstrip().startswith("#"):
+                    self._note(number, "encoding", "The line is not text in the file's encoding", ENCODING_REMEDY)
+
+    def _with_blanks(self, content: bytes) -> bytes:
+        """Comma- or semicolon-separated lines as blank-separated ones."""
+        separator, columns = self.dialect.separator or "", self.dialect.layout.columns
+        mark = separator.encode()
+        if not any(each in content for each in (b'"', b" ", b"\t", mark + mark, b"\n" + mark)):
+            return content.replace(mark, b" ")
+        lines = content.decode("utf-8", "surrogateescape").split("\n")
+        for number, line in enumerate(lines):
+            cells = [] if line.lstrip(' \t"').startswith("#") else split(line[: MAX_LINE_BYTES + 1], separator)
+            for position, (name, cell) in enumerate(zip(columns, cells, strict=False)):
+                if name not in NUMERIC and name not in TEXTUAL:
+                    cells[position] = "-"
+                elif not cell or " " in cell or "\t" in cell:
+                    cause = f"The {name} {shown(cell)} has a space in it" if cell else f"The {name} is empty"
+                    self._note(number, "malformed", cause, "Give each column one value without spaces")
+            if len(line) <= MAX_LINE_BYTES:
+                lines[number] = " ".join(cell or "-" for cell in cells)
+        return "\n".join(lines).encode("utf-8", "surrogateescape")
+
+    def _check_widths(self, fields: Fields) -> None:
+        layout, width = self.dialect.layout, len(self.dialect.layout.columns)
+        wrong = fields.widths != width
+        if not wrong.any():
+            return
+        # After a separator, a further column may be the second half of a number with a decimal comma.
+        if layout.further_columns and not self.dialect.separator:
+            # Remarks may follow the tag, but a word for a rank and a number for a tag show a space inside an id.
+            wide = np.flatnonzero(fields.widths > width)
+            ranks, tags = (fields.column(layout.columns.index(name), wide) for name in ("rank", "tag"))
+            wrong[wide] = ~texts.matches(ranks, f"^{NUMBER}$") & texts.matches(tags, f"^{NUMBER}$")
+        rows = np.flatnonzero(wrong)[:MAX_PROBLEMS]
+        for line, count in zip(fields.lines[rows].tolist(), fields.widths[rows].tolist(), strict=True):
+            remedy = f"Give each line these columns: {layout}"
+            if count > width:
+                remedy += ". An id cannot hold a space, nor a number a decimal comma"
+            self._note(line, "malformed", f"The line has {counted(count, 'column')}, not {width}", remedy)
+        fields.keep(~wrong)
+
+    def _numbers(self, column: Texts, name: str, lines: Array) -> Array:
+        try:
+            numbers = texts.to_numpy(texts.cast(column, pa.float64()))
+        except (pa.ArrowInvalid, UnicodeError):
+            numbers = np.full(len(column), np.nan)
+            sound = np.flatnonzero(texts.matches(column, f"^{NUMBER}$"))
+            numbers[sound] = texts.to_numpy(texts.cast(texts.take(column, sound), pa.float64()))
+        if len(rows := np.flatnonzero(np.isnan(numbers))[:MAX_PROBLEMS]):
+            for line, value in zip(lines[rows].tolist(), texts.to_strings(texts.take(column, rows)), strict=True):
+                if re.fullmatch(r"[+-]?[\d.]*,[\d,.]+([eE][+-]?\d+)?", value):
+                    remedy = "Write numbers with a decimal point, and no decimal comma or thousands separator"
+                    self._note(line, name, f"The {name} {shown(value)} has a comma in it", remedy)
+                else:
+                    remedy = f"Give each line these columns: {self.dialect.layout}"
+                    self._note(line, name, f"The {name} {shown(value)} is not a number", remedy)
+        return numbers
+
+
+def select(column: Any, rows: Array | slice) -> Any:
+    """Some rows of a NumPy or Arrow column."""
+    if isinstance(rows, slice):
+        return column[rows]
+    return column.take(rows) if isinstance(column, np.ndarray) else texts.take(column, rows)
+
+
+def shown(value: str) -> str:
+    """A value from a file, short enough for a message."""
+    value = value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return f"'{value}'" if len(value) <= 80 else f"'{value[:77]}...'"

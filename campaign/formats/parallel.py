@@ -1,0 +1,55 @@
+"""Work on several cores. NumPy, Arrow and the decompressors release the interpreter's lock, so threads are enough."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Past this, threads mostly wait for the interpreter's lock.
+_MOST_THREADS = 4
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# One allowance for the whole process, so that nested and simultaneous calls do not multiply threads.
+_spare_cores = threading.Semaphore(min(_CORES, _MOST_THREADS) - 1)
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The results in the items' order. Items are drawn only as threads fall free; the earliest failure is raised."""
+    pending, turn = iter(items), threading.Lock()
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+    drawn = 0
+
+    def work() -> None:
+        nonlocal drawn
+        index = 0
+        try:
+            while not failures:
+                with turn:
+                    index, drawn = drawn, drawn + 1
+                    try:
+                        item = next(pending)
+                    except StopIteration:
+                        return
+                results[index] = function(item)
+        except BaseException as error:
+            failures[index] = error
+
+    def assist() -> None:
+        work()
+        _spare_cores.release()
+
+    helpers = []
+    for _ in range(len(items) - 1 if isinstance(items, list | range) else _MOST_THREADS):
+        if not _spare_cores.acquire(blocking=False):
+            break
+        helpers.append(threading.Thread(target=assist, daemon=True))
+        helpers[-1].start()
+    work()
+    for helper in helpers:
+        helper.join()
+    if failures:
+        raise failures[min(failures)]
+    return [results[index] for index in range(len(results))]

@@ -1,0 +1,109 @@
+"""The one ranking rule, for scoring and pooling alike: score descending, then document id descending as bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from campaign.formats import texts
+from campaign.formats.hashing import Words
+from campaign.formats.runs import Run
+from campaign.formats.texts import Array, Texts
+
+
+class Ranking(NamedTuple):
+    """A run in rank order: `topics[i]` has the documents `vocabulary[codes[offsets[i]:offsets[i + 1]]]`.
+
+    The vocabulary lists each id once, unless it is the document column of `run`, whose rows the codes then are.
+    """
+
+    tag: str
+    topics: list[str]
+    offsets: Array
+    codes: Array
+    vocabulary: Texts
+    run: Run | None = None
+
+    def documents(self, topic: str, depth: int | None = None) -> list[str]:
+        """A topic's documents, best first; none if the run lacks the topic."""
+        if topic not in self.topics:
+            return []
+        position = self.topics.index(topic)
+        codes = self.codes[self.offsets[position] : self.offsets[position + 1]]
+        return texts.to_strings(texts.take(self.vocabulary, codes[:depth]))
+
+    def ranks(self) -> Array:
+        """The rank, from 1, that each of the codes has in its topic."""
+        return np.arange(1, len(self.codes) + 1) - np.repeat(self.offsets[:-1], np.diff(self.offsets))
+
+
+def comparable_scores(scores: Array, version: int = 10) -> Array:
+    """Scores as a version of trec_eval compares them. Version 9 keeps single precision, and so sees more ties."""
+    with np.errstate(over="ignore"):
+        return scores.astype(np.float32) if version == 9 else scores
+
+
+def rank(run: Run, version: int = 10) -> Ranking:
+    """Rank a run. Most arrive in order, so only what is out of order, or tied, is sorted."""
+    topics, scores = run.topic_codes, comparable_scores(run.scores, version)
+    order = np.arange(len(run), dtype=np.int32)
+    if (topics[1:] < topics[:-1]).any():
+        order = group_by(topics, len(run.topics))
+        topics, scores = topics.take(order), scores.take(order)
+    offsets = np.searchsorted(topics, np.arange(len(run.topics) + 1, dtype=topics.dtype))
+    same_topic = topics[1:] == topics[:-1]
+    if ((scores[1:] > scores[:-1]) & same_topic).any():
+        by_score = np.argsort(-scores)
+        by_score = by_score.take(group_by(topics.take(by_score), len(run.topics)))
+        order, scores = order.take(by_score), scores.take(by_score)
+    tied = (scores[1:] == scores[:-1]) & same_topic
+    if tied.any():
+        _break_ties(order, tied, run.documents)
+    return Ranking(run.tag, run.topics, offsets, order.astype(np.int32, copy=False), run.documents, run)
+
+
+def group_by(codes: Array, count: int) -> Array:
+    """The stable order that sorts codes below `count`. NumPy sorts narrow integers in linear time."""
+    return np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
+
+
+def share_vocabulary(rankings: Sequence[Ranking]) -> list[Ranking]:
+    """The same rankings over one vocabulary of distinct ids, in which equal codes mean equal documents."""
+    if all(each.vocabulary is rankings[0].vocabulary and each.run is None for each in rankings):
+        return list(rankings)
+    codes, vocabulary = texts.encode(texts.concatenate([texts.take(each.vocabulary, each.codes) for each in rankings]))
+    pieces = np.split(codes, np.cumsum([len(each.codes) for each in rankings])[:-1])
+    return [
+        each._replace(codes=piece, vocabulary=vocabulary, run=None)
+        for each, piece in zip(rankings, pieces, strict=True)
+    ]
+
+
+def _break_ties(order: Array, tied: Array, documents: Texts) -> None:
+    """Sort, in place, each stretch of `order` whose neighbours are `tied` by document id, descending.
+
+    Each round packs the stretch's number and the ids' next few bytes into one integer, sorts the integers, and
+    leaves to the next round only what is still tied.
+    """
+    words = Words(documents)
+    places = np.arange(len(order))
+    done = 0
+    while tied.any():
+        follows = np.concatenate(([False], tied))
+        involved = np.flatnonzero(follows | np.concatenate((tied, [False])))
+        places, follows = places.take(involved), follows.take(involved)
+        rows = order.take(places)
+        lengths = words.lengths.take(rows)
+        if lengths.max() <= done:
+            return  # a document twice
+        stretches = np.cumsum(~follows, dtype=np.uint64)
+        width = (64 - int(stretches[-1]).bit_length()) // 8
+        starts = words.starts.take(rows) + np.minimum(lengths, done)
+        leading = ~words.read(starts, lengths - done, 1)[:, 0].byteswap() >> np.uint64(64 - 8 * width)
+        keys = stretches << np.uint64(8 * width) | leading
+        if (keys[1:] < keys[:-1]).any():
+            by_key = np.argsort(keys)
+            order[places], keys = rows.take(by_key), keys.take(by_key)
+        tied, done = keys[1:] == keys[:-1], done + width

@@ -1,0 +1,101 @@
+"""The result of scoring: a runs x topics array for each measure, its summaries, and both as a tidy table."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from campaign.formats import texts
+from campaign.formats.texts import Array
+from campaign.measures.hits import ratio
+from campaign.measures.names import Request
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SUMMARY_TOPIC = "all"
+
+
+class Scores:
+    """`topics` are those of the qrels, in byte order. Measures are keyed by their printed names."""
+
+    def __init__(
+        self,
+        runs: list[str],
+        topics: list[str],
+        requests: list[Request],
+        values: list[Array],
+        answered: Array,
+        counted: Array,
+    ) -> None:
+        self.runs, self.topics, self.requests, self.values = runs, topics, requests, values
+        # Runs x topics: where the run has a ranking, and which topics its summary covers.
+        self.answered, self.counted = answered, counted
+
+    @cached_property
+    def per_topic(self) -> dict[str, Array]:
+        """Runs x topics for each measure that has numbers per topic; NaN for a topic that is not counted."""
+        everywhere = self.counted.all()
+        return {
+            request.name: values if everywhere else np.where(self.counted, values, np.nan)
+            for request, values in zip(self.requests, self.values, strict=True)
+            if request.measure.numeric and request.measure.per_topic
+        }
+
+    @cached_property
+    def summary(self) -> dict[str, Array]:
+        """A value per run for each measure that has a number."""
+        return {
+            request.name: self.summarise(request, values)
+            for request, values in zip(self.requests, self.values, strict=True)
+            if request.measure.numeric
+        }
+
+    def summarise(self, request: Request, values: Array) -> Array:
+        topics = np.count_nonzero(self.counted, axis=1)
+        if request.measure.summary == "count" or not self.topics:
+            return topics.astype(np.float64)
+        # `cumsum` adds in topic order, as trec_eval does; a pairwise sum can change the fourth decimal.
+        total = np.where(self.counted, values, 0.0).cumsum(axis=1)[:, -1] + 0.0
+        if request.measure.summary == "sum":
+            return total
+        mean = ratio(total, topics)
+        with np.errstate(over="ignore"):
+            return np.exp(mean) * (topics > 0) if request.measure.summary == "geometric" else mean
+
+    def columns(self, per_topic: bool = False) -> dict[str, list[Any]]:
+        """The tidy table as lists: run, topic, measure, value. Each run's summary follows its topics as topic `all`."""
+        return {name: column.to_pylist() for name, column in self._arrow_columns(per_topic).items()}
+
+    def frame(self, per_topic: bool = False) -> pd.DataFrame:
+        """The tidy table as a DataFrame."""
+        import pyarrow as pa
+
+        return pa.table(self._arrow_columns(per_topic)).to_pandas(use_threads=False)
+
+    def _arrow_columns(self, per_topic: bool) -> dict[str, Any]:
+        names, topics = list(self.summary), self.topics if per_topic else []
+        detailed = [names.index(name) for name in self.per_topic]
+        # Every run has the same rows, so they are laid out once.
+        topic_codes = np.repeat(np.arange(len(topics) + 1), [len(detailed)] * len(topics) + [len(names)])
+        measure_codes = np.concatenate((np.tile(detailed, len(topics)), np.arange(len(names)))).astype(np.int64)
+        values = np.empty((len(self.runs), len(topic_codes)))
+        split = len(topics) * len(detailed)
+        if split:
+            values[:, :split] = np.stack(list(self.per_topic.values())).reshape(len(detailed), -1).T.reshape(-1, split)
+        if names:
+            values[:, split:] = np.column_stack(list(self.summary.values()))
+        labels = (texts.take(texts.from_strings([*topics, SUMMARY_TOPIC]), topic_codes),)
+        labels += (texts.take(texts.from_strings(names), measure_codes),)
+        columns = {
+            "run": texts.take(texts.from_strings(self.runs), np.repeat(np.arange(len(self.runs)), len(topic_codes))),
+            "topic": texts.concatenate([labels[0]] * len(self.runs) or [labels[0][:0]]),
+            "measure": texts.concatenate([labels[1]] * len(self.runs) or [labels[1][:0]]),
+            "value": texts.from_numpy(values.ravel()),
+        }
+        if not per_topic or self.counted.all():
+            return columns
+        rows = np.flatnonzero(np.column_stack((self.counted, np.ones(len(self.runs), bool)))[:, topic_codes])
+        return {name: texts.take(column, rows) for name, column in columns.items()}
