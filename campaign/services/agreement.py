@@ -41,7 +41,7 @@ def report_of(
     the figures by topic and overall only when they are named.
     """
     level, scale = track.relevant_from if relevant_from is None else relevant_from, list(track.scale)
-    if not scale[0] < level <= scale[-1]:
+    if relevant_from is not None and not scale[0] < level <= scale[-1]:
         raise InputError(f"Relevant from {level} puts every grade on one side", f"The grades are {sample(scale, 12)}")
     sets = grades.assessors_qrels(session, track, models=models)
     sources = set(user_names(session, model_sources(session, track)).values())
@@ -76,7 +76,12 @@ def _against_people(session: Session, track: Track, labels: dict[str, Qrels], le
     if grades.counted_models(session, track):  # the stored grades are then partly the models' own
         topics, names = topic_ids(track), topic_names(session, track)
         found = official.outcomes(session, track, topics, official.primaries(session, track, topics), people_only=True)
-        rows = [(names[topic], document, grade) for (topic, document), (grade, _, _) in found if grade is not None]
+        rows = [
+            (names[topic], document, outcome.grade)
+            for topic, documents in found.items()
+            for document, outcome in documents.items()
+            if outcome.grade is not None
+        ]
         people = Qrels.of(*([row[at] for row in rows] for at in range(3)))
     else:
         people = grades.official_qrels(session, track)

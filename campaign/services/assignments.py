@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from campaign.db.bulk import insert_columns
 from campaign.db.models.pools import Assignment, Order, PoolPair, TopicAssignment
-from campaign.db.models.tracks import Role, Topic
+from campaign.db.models.tracks import Membership, Role, Topic
 from campaign.errors import InputError, StateError, counted
 from campaign.pooling.balance import balance
 from campaign.pooling.choosing import checked_seed, topic_random
@@ -148,6 +148,10 @@ def _enlist(work: TrackWork, names: Sequence[str]) -> tuple[list[int], list[str]
         user = people[name] = known or ensure_user(work, name)
         if user.id in models:
             raise InputError(f"{user.name} is a model source in this track, so it takes no work", "Name a person")
+        # Names are shared by all tracks: a stranger could hold this one's login, waiting to be given the documents.
+        roles = select(Membership.role).where(Membership.track_id == work.track.id, Membership.user_id == user.id)
+        if work.user and user.password_hash and user is not work.user and not work.session.scalar(roles.limit(1)):
+            raise InputError(f"{user.name} has an account but no role in this track", "Invite them on the People page")
         new += [] if known else [user.name]
         grant(work, user, Role.ASSESSOR)
     return list(dict.fromkeys(user.id for user in people.values())), new

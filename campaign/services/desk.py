@@ -21,6 +21,7 @@ from campaign.services.judging_queries import (
     same_pair,
     topic_ids,
 )
+from campaign.services.judgments import well_formed
 from campaign.services.permissions import Action
 from campaign.services.topics import published_fields
 
@@ -107,7 +108,7 @@ def briefs(ctx: Context, track: str, topics: Sequence[str]) -> list[Brief]:
 
 def set_terms(ctx: Context, track: str, topic: str, terms: Sequence[str]) -> list[str]:
     """Keep the words and phrases that the caller wants highlighted in a topic's documents. Returns them tidied."""
-    tidy = list(dict.fromkeys(filter(None, (" ".join(term.split()) for term in terms))))
+    tidy = list(dict.fromkeys(filter(None, (" ".join(well_formed(term).split()) for term in terms))))
     if len(tidy) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in tidy):
         raise LimitError(f"A topic keeps at most {MOST_TERMS} terms of {LONGEST_TERM} characters", "Use fewer")
     with ctx.write(track, Action.JUDGE) as work:

@@ -78,7 +78,7 @@ def refresh(session: Session, track: Track) -> official.Changes:
 
 def verify(session: Session, track: Track) -> list[str]:
     """What differs between the stored official grades and those worked out from scratch."""
-    return official.faults(session, track)
+    return list(official.faults(session, track))
 
 
 def grades_in_use(session: Session, track: Track) -> set[int]:

@@ -96,7 +96,8 @@ def import_judgments(
             "adjudication": False,
         }
         insert_columns(work.session, Judgment, rows, **same)
-        changes = _follow(work, user.id, topics)
+        counts = model_sources(work.session, work.track).get(user.id, True)
+        changes = _follow(work, user.id, topics) if counts else official.Changes()
         batch.changed, number = changes.total, len(_batches(work))
         summary = (
             f"Import {number}: {counted(len(qrels), 'model label' if model else 'judgment')} by {user.name}; {changes}"

@@ -83,8 +83,8 @@ def record(
         said = {
             "grade": grade,
             "cannot_judge": cannot_judge,
-            "note": last.note if note is None else note.strip() or None,
-            "passages": last.passages if passages is None else list(passages) or None,
+            "note": last.note if note is None else well_formed(note).strip() or None,
+            "passages": last.passages if passages is None else list(map(well_formed, passages)) or None,
         }
         if status := _arrived(work, history, key, order, said):
             return _standing(status, row, last)
@@ -132,6 +132,11 @@ def check_remarks(note: str | None, passages: Sequence[str] | None = None) -> No
         raise LimitError(f"A note has at most {LONGEST_NOTE:,} characters", "Shorten it")
     if passages and (len(passages) > MOST_PASSAGES or max(map(len, passages)) > LONGEST_NOTE):
         raise LimitError(f"At most {MOST_PASSAGES} passages of {LONGEST_NOTE:,} characters can be marked", "Mark less")
+
+
+def well_formed(text: str) -> str:
+    """A browser's selection can end in half of a surrogate pair, which could be stored as JSON but never shown."""
+    return text.encode(errors="replace").decode()
 
 
 def _check_delivery(key: str | None, order: int | None, seconds: float | None) -> None:

@@ -1,11 +1,10 @@
 """Keeping the table of official grades in step with the judgments."""
 
-from collections.abc import Collection, Iterator
-from itertools import groupby
-from operator import itemgetter
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, select
+from sqlalchemy import ColumnElement, Select, Text, case, cast, delete, select
 from sqlalchemy.orm import Session
 
 from campaign.db.bulk import insert_columns
@@ -14,15 +13,26 @@ from campaign.db.models.pools import TopicAssignment
 from campaign.db.models.tracks import Topic, Track
 from campaign.errors import counted
 from campaign.services.grade_rule import decide
-from campaign.services.judging_queries import LATEST, model_sources, topic_ids
+from campaign.services.judging_queries import LATEST, SEPARATOR, joined, model_sources, topic_ids
 
-Pair = tuple[int, str]
-Outcome = tuple[int | None, Basis | None, bool]
 Topics = Collection[int] | Select[int]
 
-_NOTHING: Outcome = (None, None, False)
-_COLUMNS = ("topic_id", "document", "grade", "basis", "disagreement")
-_TOPICS_AT_ONCE = 1000
+# Work is done a few topics at a time, so that memory does not grow with the track.
+_TOPICS_AT_ONCE = 100
+_DOCUMENTS_AT_ONCE = 5000
+_RULING = 0  # in place of an assessor's id
+
+
+class Outcome(NamedTuple):
+    """A row of the table, without its pair."""
+
+    grade: int | None = None
+    basis: Basis | None = None
+    disagreement: bool = False
+
+
+# Topic -> document -> outcome.
+Outcomes = dict[int, dict[str, Outcome]]
 
 
 class Changes(NamedTuple):
@@ -43,13 +53,12 @@ class Changes(NamedTuple):
 
 def refresh_topics(session: Session, track: Track, topics: Collection[int]) -> Changes:
     """Work out these topics' primary assessors and official grades again."""
-    ordered, changes = sorted(topics), [Changes()]
-    for start in range(0, len(ordered), _TOPICS_AT_ONCE):
-        some = ordered[start : start + _TOPICS_AT_ONCE]
+    changes = [Changes()]
+    for some in _chunks(sorted(topics), _TOPICS_AT_ONCE):
         chosen = primaries(session, track, some)
         for topic in session.scalars(select(Topic).where(Topic.id.in_(some))):
-            topic.primary_assessor_id = chosen.get(topic.id)
-        changes.append(_store(session, stored(session, some), dict(outcomes(session, track, some, chosen))))
+            topic.primary_assessor_id = chosen[topic.id]
+        changes.append(_store(session, _stored(session, some), outcomes(session, track, some, chosen)))
     return Changes(*map(sum, zip(*changes, strict=True)))
 
 
@@ -62,24 +71,21 @@ def refresh_primaries(session: Session, track: Track, topics: Collection[int]) -
 
 def refresh_pair(session: Session, track: Track, topic: Topic, document: str) -> Changes:
     found = outcomes(session, track, [topic.id], {topic.id: topic.primary_assessor_id}, document)
-    return _store(session, stored(session, [topic.id], document), dict(found))
+    return _store(session, _stored(session, [topic.id], document), found)
 
 
 def primaries(session: Session, track: Track, topics: Topics) -> dict[int, int | None]:
     """The one whom the organiser named; else the one it was assigned to; else the first person imported for it."""
     chosen: dict[int, int | None] = {}
     for table in (TopicAssignment, NamedPrimary):
-        query = select(table.topic_id, table.assessor_id).where(table.topic_id.in_(topics))
-        chosen |= dict(session.execute(query).all())
+        chosen.update(
+            session.execute(select(table.topic_id, table.assessor_id).where(table.topic_id.in_(topics))).all()
+        )
+    covers = select(Judgment.id).where(Judgment.topic_id == Topic.id, Judgment.import_id == Import.id)
     first_imported = (
         select(Import.assessor_id)
         .where(Import.track_id == track.id, ~Import.model, Import.retracted_at.is_(None))
-        .where(
-            select(Judgment.id)
-            .where(Judgment.topic_id == Topic.id, Judgment.import_id == Import.id)
-            .correlate(Topic, Import)
-            .exists()
-        )
+        .where(covers.correlate(Topic, Import).exists())
         .order_by(Import.id)
         .limit(1)
         .scalar_subquery()
@@ -96,68 +102,95 @@ def outcomes(
     document: str | None = None,
     *,
     people_only: bool = False,
-) -> Iterator[tuple[Pair, Outcome]]:
-    """What the judgments make of each pair that has a grade that counts."""
+) -> Outcomes:
+    """What the judgments make of each pair that has a grade that counts.
+
+    The database spells out each pair's votes and gathers the pairs that have the same, so the rule runs a few times
+    for a topic instead of once for each of its documents.
+    """
     ignored = [model for model, counts in model_sources(session, track).items() if people_only or not counts]
-    query = (
-        select(Judgment.topic_id, Judgment.document, Judgment.assessor_id, Judgment.grade, Judgment.adjudication)
-        .where(*_scope(Judgment, topics, document), Judgment.grade.is_not(None), LATEST)
-        .order_by(Judgment.topic_id, Judgment.document)
+    voter = case((Judgment.adjudication, _RULING), else_=Judgment.assessor_id)
+    pairs = (
+        select(
+            Judgment.topic_id,
+            Judgment.document,
+            joined(cast(voter, Text) + " " + cast(Judgment.grade, Text)).label("votes"),
+        )
+        .where(*_scope(Judgment, topics, document), Judgment.grade.is_not(None), voter.not_in(ignored), LATEST)
+        .group_by(Judgment.topic_id, Judgment.document)
+        .subquery()
+        .c
     )
-    session.flush()
-    by_majority = track.grade_rule == "majority"
-    for pair, rows in groupby(session.connection().execute(query).all(), itemgetter(0, 1)):
-        grades: dict[Any, Any] = {}
-        ruling = None
-        for _, _, assessor, grade, adjudication in rows:
-            if adjudication:
-                ruling = grade
-            elif assessor not in ignored:
-                grades[assessor] = grade
-        if grades or ruling is not None:
-            differ = len(grades) > 1 and len(set(grades.values())) > 1
-            yield pair, (*decide(grades, ruling, primary[pair[0]], by_majority), differ)
+    found: Outcomes = {}
+    alike = pairs.topic_id, pairs.votes
+    for topic, votes, documents in session.execute(select(*alike, joined(pairs.document)).group_by(*alike)):
+        outcome = _outcome(votes, primary[topic], track.grade_rule == "majority")
+        found.setdefault(topic, {}).update(dict.fromkeys(documents.split(SEPARATOR), outcome))
+    return found
 
 
-def stored(session: Session, topics: Topics, document: str | None = None) -> dict[Pair, Outcome]:
-    query = select(*(getattr(OfficialGrade, name) for name in _COLUMNS)).where(*_scope(OfficialGrade, topics, document))
-    rows = session.connection().execute(query).all()
-    return {(topic, name): (grade, basis, differ) for topic, name, grade, basis, differ in rows}
-
-
-def faults(session: Session, track: Track) -> list[str]:
+def faults(session: Session, track: Track) -> Iterator[str]:
     """Where the stored primary assessors and official grades are not what the judgments give."""
-    topics = topic_ids(track, left_out_too=True)
-    chosen = primaries(session, track, topics)
-    rows = {topic.id: topic for topic in session.scalars(select(Topic).where(Topic.id.in_(topics)))}
-    found = [
-        f"Topic {topic.name} has the wrong primary assessor"
-        for topic in rows.values()
-        if topic.primary_assessor_id != chosen[topic.id]
-    ]
-    wrong = stored(session, topics).items() ^ set(outcomes(session, track, topics, chosen))
-    return found + [
-        f"The official grade of topic {rows[topic].name}, document {document} does not follow from the judgments"
-        for topic, document in sorted({pair for pair, _ in wrong})
-    ]
+    every = session.scalars(select(Topic).where(Topic.track_id == track.id).order_by(Topic.position)).all()
+    for topics in _chunks(every, _TOPICS_AT_ONCE):
+        some = [topic.id for topic in topics]
+        chosen = primaries(session, track, some)
+        stored, right = _stored(session, some), outcomes(session, track, some, chosen)
+        for topic in topics:
+            if topic.primary_assessor_id != chosen[topic.id]:
+                yield f"Topic {topic.name} has the wrong primary assessor"
+            for document in _differing(stored.get(topic.id, {}), right.get(topic.id, {})):
+                yield f"Topic {topic.name}, document {document}: the official grade does not follow from the judgments"
+
+
+def _outcome(votes: str, primary: int | None, by_majority: bool) -> Outcome:
+    grades = {int(voter): int(grade) for voter, grade in map(str.split, votes.split(SEPARATOR))}
+    ruling = grades.pop(_RULING, None)
+    return Outcome(*decide(grades, ruling, primary, by_majority), len(set(grades.values())) > 1)
+
+
+def _stored(session: Session, topics: Topics, document: str | None = None) -> Outcomes:
+    alike = OfficialGrade.topic_id, OfficialGrade.grade, OfficialGrade.basis, OfficialGrade.disagreement
+    query = select(*alike, joined(OfficialGrade.document)).where(*_scope(OfficialGrade, topics, document))
+    found: Outcomes = {}
+    for topic, grade, basis, differ, documents in session.execute(query.group_by(*alike)):
+        found.setdefault(topic, {}).update(dict.fromkeys(documents.split(SEPARATOR), Outcome(grade, basis, differ)))
+    return found
 
 
 def _scope(table: Any, topics: Topics, document: str | None) -> list[ColumnElement[bool]]:
     return [table.topic_id.in_(topics), *([] if document is None else [table.document == document])]
 
 
-def _store(session: Session, old: dict[Pair, Outcome], new: dict[Pair, Outcome]) -> Changes:
-    stale = [pair for pair, outcome in old.items() if new.get(pair) != outcome]
-    fresh = [(*pair, *outcome) for pair, outcome in new.items() if old.get(pair) != outcome]
-    if stale:
-        one = (OfficialGrade.topic_id == bindparam("topic")) & (OfficialGrade.document == bindparam("name"))
-        session.connection().execute(
-            delete(OfficialGrade).where(one), [{"topic": topic, "name": name} for topic, name in stale]
-        )
-    insert_columns(session, OfficialGrade, {name: [row[at] for row in fresh] for at, name in enumerate(_COLUMNS)})
+def _chunks(values: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
 
-    moves = [(old[pair][0], new.get(pair, _NOTHING)[0]) for pair in stale]
-    removed = sum(before is not None and after is None for before, after in moves)
-    altered = sum(before is not None and after is not None and before != after for before, after in moves)
-    added = sum(row[2] is not None and old.get(row[:2], _NOTHING)[0] is None for row in fresh)
+
+def _differing(old: dict[str, Outcome], new: dict[str, Outcome]) -> list[str]:
+    return sorted(old.keys() - new.keys()) + sorted([name for name, outcome in new.items() if old.get(name) != outcome])
+
+
+def _store(session: Session, old: Outcomes, new: Outcomes) -> Changes:
+    moves: Counter[tuple[Outcome | None, Outcome | None]] = Counter()
+    columns: dict[str, list[Any]] = {name: [] for name in ("topic_id", "document", *Outcome._fields)}
+    for topic in sorted(old.keys() | new.keys()):
+        before, after = old.get(topic, {}), new.get(topic, {})
+        documents = _differing(before, after)
+        moves.update(zip(map(before.get, documents), map(after.get, documents), strict=True))
+        for stale in _chunks([each for each in documents if each in before], _DOCUMENTS_AT_ONCE):
+            here = OfficialGrade.topic_id == topic, OfficialGrade.document.in_(stale)
+            session.connection().execute(delete(OfficialGrade).where(*here))
+        fresh = [each for each in documents if each in after]
+        columns["topic_id"] += [topic] * len(fresh)
+        columns["document"] += fresh
+        for name, values in zip(Outcome._fields, zip(*map(after.get, fresh), strict=True), strict=False):
+            columns[name] += values
+    insert_columns(session, OfficialGrade, columns)
+
+    added = altered = removed = 0
+    for outcomes_then_and_now, count in moves.items():
+        was, now = (each and each.grade for each in outcomes_then_and_now)
+        added += count * (was is None and now is not None)
+        removed += count * (was is not None and now is None)
+        altered += count * (None not in (was, now) and was != now)
     return Changes(added, altered, removed)

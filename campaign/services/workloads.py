@@ -127,8 +127,9 @@ def by_topic(ctx: Context, track: str) -> list[TopicLoad]:
         names = user_names(work.session, (person for each in roles.values() for person in each.values()))
     loads = []
     for topic in rows:
-        people: dict[str, Any] = {role: names.get(holders.get(topic.id, 0)) for role, holders in roles.items()}
-        loads.append(TopicLoad(topic.name, **people, **{name: each.get(topic.id, 0) for name, each in counts.items()}))
+        row: dict[str, Any] = {role: names.get(holders.get(topic.id, 0)) for role, holders in roles.items()}
+        row.update({name: each.get(topic.id, 0) for name, each in counts.items()})
+        loads.append(TopicLoad(topic.name, **row))
     return loads
 
 

@@ -138,7 +138,7 @@ def upgrade() -> None:
         "live_candidates",
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_live_candidates_topic_id"),
+        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_live_candidates_topic_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("topic_id", name="pk_live_candidates"),
     )
     op.create_table(
@@ -147,7 +147,7 @@ def upgrade() -> None:
         sa.Column("pool_id", sa.Integer(), nullable=False),
         sa.Column("remaining", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name="fk_live_topics_pool_id"),
-        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_live_topics_topic_id"),
+        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_live_topics_topic_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("topic_id", name="pk_live_topics"),
     )
     op.create_table(
@@ -184,7 +184,7 @@ def upgrade() -> None:
         sa.Column("pool_id", sa.Integer(), nullable=False),
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["pool_id"], ["pools.id"], name="fk_pool_topics_pool_id"),
-        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_pool_topics_topic_id"),
+        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name="fk_pool_topics_topic_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pool_id", "topic_id", name="pk_pool_topics"),
     )
     op.create_index("ix_pool_topics_topic_id", "pool_topics", ["topic_id"], unique=False)

@@ -1,12 +1,14 @@
 """`campaign pool`: plan, build, export and simulate a track's pool."""
 
 import math
+from pathlib import Path
 from typing import Any
 
 import click
 
 from campaign.cli.common import example, format_option, operator, progress_bar, say, show
 from campaign.cli.judging import seed_option, show_pairs, show_records, topics_option
+from campaign.cli.results import NEW_FILE, save_plot
 from campaign.errors import counted, sample
 
 depth_option = click.option("--depth", type=int, help="How far down each run.  [default: the track's announced depth]")
@@ -128,6 +130,41 @@ def stop(track: str, topics: list[str] | None) -> None:
     from campaign.services import pools
 
     say(f"Stopped, with {counted(pools.stop(operator(), track, topics), 'pair')} of the budget left.")
+
+
+@command.command(
+    epilog=example("pool simulate dl19 --plot strategies.pdf", "pool simulate dl19 --depth 20 --curves --format csv")
+)
+@click.argument("track")
+@click.option("--depth", type=int, help="The whole pool's depth.  [default: the deepest built, or the announced one]")
+@click.option("--strategy", "strategies", multiple=True, help="Only this strategy.")
+@topics_option
+@runs_option
+@official_option
+@click.option("--seeds", type=int, default=10, show_default=True, help="How many replays, with seeds from --seed up.")
+@seed_option
+@click.option("--curves", is_flag=True, help="Print every step instead of the summary.")
+@click.option("--plot", type=NEW_FILE, help="Draw the curves in this .svg, .pdf or .png file.")
+@format_option
+def simulate(track: str, curves: bool, plot: Path | None, style: str, **options: Any) -> None:
+    """Replay the strategies on a judged track, and report means over the seeds.
+
+    share_needed is how much of the pool to judge, the same share on each topic, before the runs' order by MAP stays at
+    Kendall tau 0.95 or more with their order under the whole pool. found_at is the share of relevant documents found.
+    """
+    from campaign.reports import pool_simulation as tables
+    from campaign.reports.plots.pooling import side_by_side
+    from campaign.services import pool_simulation
+
+    with progress_bar() as progress:
+        found = pool_simulation.simulate(operator(), track, progress=progress, **options)
+    show(tables.curves(found) if curves else tables.summary(found), style)
+    say(
+        f"The depth-{found.depth} pool of {found.runs} runs has {counted(found.pairs, 'pair')}: {found.relevant:,} "
+        f"relevant, and {found.unjudged:,} unjudged, which count as not relevant. Seeds: {sample(found.seeds, 3)}."
+    )
+    if plot:
+        save_plot(side_by_side(found), plot)
 
 
 @command.command(epilog=example("pool strategies"))

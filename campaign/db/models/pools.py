@@ -37,10 +37,12 @@ class PoolRun(Base):
 
 
 class PoolTopic(Base):
+    """A build covers even a topic that no run answers, and such a topic can still be removed."""
+
     __tablename__ = "pool_topics"
 
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"), primary_key=True)
-    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id"), primary_key=True, index=True)
+    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True, index=True)
 
 
 class LiveTopic(Base):
@@ -48,7 +50,7 @@ class LiveTopic(Base):
 
     __tablename__ = "live_topics"
 
-    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id"), primary_key=True)
+    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True)
     pool_id: Mapped[int] = mapped_column(ForeignKey("pools.id"))
     remaining: Mapped[int]
 
@@ -58,7 +60,7 @@ class LiveCandidates(Base):
 
     __tablename__ = "live_candidates"
 
-    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id"), primary_key=True)
+    topic_id: Mapped[int] = mapped_column(ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True)
     content: Mapped[bytes]
 
 

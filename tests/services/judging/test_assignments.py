@@ -3,8 +3,9 @@ from collections import Counter
 import pytest
 
 from campaign.db.models.pools import Order
+from campaign.db.models.tracks import Role
 from campaign.errors import InputError, StateError
-from campaign.services import assignments, grades, judgments, pools, topics, workloads
+from campaign.services import assignments, grades, judgments, members, pools, topics, workloads
 from tests.factories import make_track, submit
 from tests.judging import as_person, assigned, judge_all, official, pooled_track, take_in, upcoming
 
@@ -111,3 +112,13 @@ def test_there_must_be_a_pool(ctx):
     with pytest.raises(StateError, match="Build the pool"):
         assigned(ctx, "one")
     assert workloads.by_assessor(ctx, "t") == []
+
+
+def test_an_organiser_cannot_give_work_to_a_strangers_account(ctx, track):
+    members.add_user(ctx, "chair", track="t", role=Role.ORGANISER)
+    members.add_user(ctx, "stranger")
+    with ctx.database.write() as session:
+        members.get_user(session, "stranger").password_hash = "any"
+    with pytest.raises(InputError, match="no role in this track"):
+        assignments.assign(as_person(ctx, "chair"), "t", ["stranger"])
+    assert assignments.assign(as_person(ctx, "chair"), "t", ["chair", "new"]).new_users == ["new"]

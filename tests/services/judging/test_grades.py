@@ -190,5 +190,5 @@ def test_verify_finds_a_grade_that_was_changed_by_hand(ctx):
     with ctx.database.write() as session:
         session.execute(update(OfficialGrade).values(grade=1))
     assert in_track(ctx, grades.verify) == [
-        "The official grade of topic 1, document b does not follow from the judgments"
+        "Topic 1, document b: the official grade does not follow from the judgments"
     ]

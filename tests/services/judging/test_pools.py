@@ -4,7 +4,7 @@ import pytest
 
 from campaign.errors import InputError, NotFoundError, StateError
 from campaign.formats.streams import Upload
-from campaign.services import collections, desk, judgments, pool_plans, pools, runs, workloads
+from campaign.services import collections, desk, judgments, pool_plans, pools, runs, topics, workloads
 from tests.factories import make_track
 from tests.judging import assigned, in_track, judge_all, pooled_track, take_in, upcoming
 
@@ -120,3 +120,11 @@ def test_stopping_keeps_what_was_chosen(ctx):
     pools.build(ctx, "t", 9, strategy="max-mean", budget=100)
     (one,) = assigned(ctx, "one")
     assert (pools.stop(ctx, "t"), len(judge_all(one))) == (16, 2)
+
+
+def test_a_pooled_topic_that_no_run_answers_can_be_removed(ctx):
+    make_track(ctx, runs=GOOD_AND_BAD, phase="closed")
+    pools.build(ctx, "t", 9, strategy="max-mean", budget=5)
+    assigned(ctx, "one")
+    topics.remove(ctx, "t", ["2"])
+    assert pools.list_builds(ctx, "t")[0].topics == 1
