@@ -67,7 +67,7 @@ class StateError(CampaignError):
 
 
 class StorageError(CampaignError):
-    """The database or disk cannot be used; nothing was changed."""
+    """The database or disk cannot be used. A change is stored whole or not at all."""
 
 
 def by_kind(problems: Iterable[Problem]) -> dict[str, list[Problem]]:

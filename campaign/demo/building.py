@@ -7,8 +7,20 @@ from tempfile import TemporaryDirectory
 from campaign.db.models.tracks import Role
 from campaign.demo.simulation import RUNS, Simulation
 from campaign.progress import Progress, silent
-from campaign.services import assignments, collections, judgments, members, pools, queue, submissions, topics, tracks
+from campaign.services import (
+    adjudication,
+    assignments,
+    collections,
+    judgments,
+    members,
+    pools,
+    queue,
+    submissions,
+    topics,
+    tracks,
+)
 from campaign.services.context import Context
+from campaign.services.results import releases
 
 PUBLISHED, JUDGING, OPEN = "demo-published", "demo-judging", "demo-open"
 COLLECTION = "simulated-news"
@@ -38,7 +50,7 @@ def build(ctx: Context, seed: int = 0, progress: Progress = silent) -> None:
 
     _open(ctx, simulation, PUBLISHED, "Simulated local news: results", list(RUNS))
     _judge(ctx, simulation, PUBLISHED, None, progress)
-    _publish(ctx)
+    _publish(ctx, simulation)
     _open(ctx, simulation, JUDGING, "Simulated local news: judging", list(RUNS))
     _judge(ctx, simulation, JUDGING, 20, progress)
     _open(ctx, simulation, OPEN, "Simulated local news: open for runs", ["sim-a-base", "sim-b-dense"])
@@ -86,5 +98,8 @@ def _judge(ctx: Context, simulation: Simulation, track: str, most: int | None, p
                 break
 
 
-def _publish(ctx: Context) -> None:
-    pass
+def _publish(ctx: Context, simulation: Simulation) -> None:
+    for case in adjudication.queue(ctx, PUBLISHED):
+        grade = simulation.true_grade(case.topic, case.document)
+        adjudication.adjudicate(ctx, PUBLISHED, case.topic, case.document, grade, "Simulated ruling")
+    releases.publish(ctx, PUBLISHED, releases.Request(releases.Audience.PUBLIC, note="Simulated data."))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from campaign.db.models.tracks import Membership, Role, Team
@@ -86,8 +87,11 @@ def ensure_user(work: Work, name: str) -> User:
     if name_key(name) == OPERATOR:
         raise InputError(f"The journal calls the command line {OPERATOR!r}", "Choose another name")
     user = User(name=checked_name(name, "person's name"), key=name_key(name), created_at=work.now)
-    work.session.add(user)
-    work.session.flush()
+    try:
+        with work.session.begin_nested():
+            work.session.add(user)
+    except IntegrityError:
+        return get_user(work.session, name)  # a writer in another track added them first
     work.record("user.add", f"Added {user.name}")
     return user
 

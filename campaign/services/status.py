@@ -4,17 +4,13 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 
-from campaign.db.models.judgments import OfficialGrade
-from campaign.db.models.pools import Assignment, LiveTopic, PoolPair
 from campaign.db.models.runs import Run, RunStatus
 from campaign.db.models.tracks import Phase, Team, Topic
 from campaign.errors import counted
-from campaign.services import deadlines, pools
+from campaign.services import deadlines, workloads
 from campaign.services.context import Context, TrackWork
-from campaign.services.grades import OPEN_DISAGREEMENT
-from campaign.services.judging_queries import same_pair, topic_ids
 from campaign.services.permissions import Action
 
 
@@ -67,25 +63,21 @@ def status(ctx: Context, track: str) -> Status:
 
 
 def _counts(work: TrackWork) -> Counts:
-    session, track, topics = work.session, work.track, topic_ids(work.track)
+    track, judging = work.track, workloads.totals_of(work.session, work.track)
 
     def count(*conditions: ColumnElement[bool]) -> int:
-        return session.scalar(select(func.count()).where(*conditions)) or 0
+        return work.session.scalar(select(func.count()).where(*conditions)) or 0
 
-    graded = exists().where(same_pair(OfficialGrade, PoolPair))
-    seated = exists().where(same_pair(Assignment, PoolPair), Assignment.assessor_id.is_not(None))
-    to_choose = session.scalar(select(func.sum(LiveTopic.remaining)).where(LiveTopic.topic_id.in_(topics))) or 0
     return Counts(
         topics=count(Topic.track_id == track.id),
         topics_left_out=count(Topic.track_id == track.id, Topic.left_out.is_(True)),
         teams=count(Team.track_id == track.id),
         runs=count(Run.track_id == track.id, Run.status == RunStatus.CURRENT),
-        pooled_pairs=pools.size(session, track),
-        official_grades=count(OfficialGrade.topic_id.in_(topics), OfficialGrade.grade.is_not(None)),
-        unassigned_pairs=count(PoolPair.topic_id.in_(topics), ~graded, ~seated),
-        to_judge=count(Assignment.topic_id.in_(topics), ~Assignment.done, Assignment.assessor_id.is_not(None))
-        + to_choose,
-        open_disagreements=count(OfficialGrade.topic_id.in_(topics), OPEN_DISAGREEMENT),
+        pooled_pairs=judging.pooled,
+        official_grades=judging.graded,
+        unassigned_pairs=judging.unassigned + judging.waiting,
+        to_judge=judging.left + judging.to_choose,
+        open_disagreements=judging.disagreements,
     )
 
 

@@ -10,10 +10,11 @@ from campaign.db import rankings
 from campaign.db.models.runs import Run, RunRanking
 from campaign.db.models.tracks import Topic, Track
 from campaign.db.models.users import User
-from campaign.errors import InputError, NotFoundError, Problem, StateError, counted, sample
+from campaign.errors import InputError, Problem, StateError, counted, sample
 from campaign.formats import topics as files
 from campaign.services import grades, members, terms
 from campaign.services.context import Context, TrackWork
+from campaign.services.judging_queries import get_topic
 from campaign.services.names import topic_key
 from campaign.services.permissions import Action
 from campaign.services.topic_ids import TopicIds
@@ -90,8 +91,8 @@ def save(
     _check([record], None)
     with ctx.write(track, Action.MANAGE_TRACK) as work:
         if not new:
-            _get(work, record.id)
-        elif _find(work, record.id):
+            get_topic(work, record.id)
+        elif topic_key(record.id) in TopicIds.of(work.session, work.track).names:
             raise StateError(f"The track already has a topic {record.id}", "Choose another id, or edit that one")
         if _merge(work, [record], author).added:
             work.record("topic.add", f"Added topic {record.id}")
@@ -118,7 +119,7 @@ def list_topics(ctx: Context, track: str, only: str | None = None) -> list[Topic
     """The topics, or only one of them, with the fields that the caller may see."""
     with ctx.read(track, Action.READ_TOPICS) as work:
         terms.require_accepted(work)
-        topics = topics_of(work.session, work.track) if only is None else [_get(work, only)]
+        topics = topics_of(work.session, work.track) if only is None else [get_topic(work, only)]
         if work.may(Action.MANAGE_TRACK):
             wrote = select(User.id, User.name).join(Topic, Topic.author_id == User.id).distinct()
             authors = {row.id: row.name for row in work.session.execute(wrote.where(Topic.track_id == work.track.id))}
@@ -195,16 +196,6 @@ def _remove(work: TrackWork, topics: Sequence[Topic]) -> list[str]:
     for topic in topics:
         session.delete(topic)
     return [topic.name for topic in topics]
-
-
-def _find(work: TrackWork, topic: str) -> Topic | None:
-    return work.session.scalar(select(Topic).where(Topic.track_id == work.track.id, Topic.key == topic_key(topic)))
-
-
-def _get(work: TrackWork, topic: str) -> Topic:
-    if found := _find(work, topic):
-        return found
-    raise NotFoundError(f"{work.track.name} has no topic {topic!r}", "Check the id against the list of topics")
 
 
 def _get_many(work: TrackWork, ids: Iterable[str]) -> list[Topic]:

@@ -17,14 +17,11 @@ def command(track: str, measures: tuple[str, ...], per_topic: bool, tags: tuple[
     JSON and CSV give a row per run, topic and measure. The other formats give a row per run, the best first,
     unless -q is given or the measures are too many to stand side by side.
     """
-    import numpy as np
-
+    from campaign.reports.scores import by_run
     from campaign.services.evaluation import evaluate
 
     scores = evaluate(operator(), track, measures, tags)
     if per_topic or style in ("json", "csv") or not 0 < len(scores.summary) <= 12:
         show(scores.columns(per_topic), style)
     else:
-        order = np.argsort(-next(iter(scores.summary.values())), kind="stable")
-        summary = {name: values[order] for name, values in scores.summary.items()}
-        show({"run": [scores.runs[index] for index in order], **summary}, style)
+        show(by_run(scores), style)

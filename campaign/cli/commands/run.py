@@ -9,6 +9,8 @@ from campaign.errors import InputError, counted, describe
 
 _files = click.argument("files", type=FILE, nargs=-1, required=True)
 _tag = click.option("--tag", help="Use this tag instead of the file's; MS MARCO's three columns have none.")
+_server = click.option("--server", metavar="URL", help="Send to this Campaign server instead of the local database.")
+_token = click.option("--token", help="Your API token for --server.  [default: the variable CAMPAIGN_TOKEN]")
 
 
 @click.group(epilog=example("run check dl19 bm25.run", "run submit dl19 bm25.run --team team-a"))
@@ -20,16 +22,31 @@ def command() -> None:
 @click.argument("track")
 @_files
 @_tag
+@_server
+@_token
 @encoding_option
 @format_option
-def check(track: str, files: tuple[Path, ...], tag: str | None, encoding: str | None, style: str) -> None:
+def check(
+    track: str,
+    files: tuple[Path, ...],
+    tag: str | None,
+    server: str | None,
+    token: str | None,
+    encoding: str | None,
+    style: str,
+) -> None:
     """List every problem of each file, and store nothing."""
     from campaign.reports.tables import columns_of
     from campaign.services import submissions
 
     given = [submissions.Submission(file, tag=tag, encoding=encoding) for file in files]
-    with progress_bar() as progress:
-        reports = submissions.check(operator(), track, given, progress)
+    if server:
+        from campaign.cli.remote import Server
+
+        reports = Server(server, token).check(track, given)
+    else:
+        with progress_bar() as progress:
+            reports = submissions.check(operator(), track, given, progress)
     listed = (lambda found: [each._asdict() for each in found]) if style == "json" else len
     findings = {name: [listed(getattr(report, name)) for report in reports] for name in ("problems", "warnings")}
     show(columns_of(reports, "file", "tag", "topics", "lines") | findings, style)
@@ -41,7 +58,9 @@ def check(track: str, files: tuple[Path, ...], tag: str | None, encoding: str | 
 
 @command.command(
     epilog=example(
-        "run submit dl19 bm25.run --team team-a --answer kind=automatic", "run submit dl19 runs/* --teams teams.tsv"
+        "run submit dl19 bm25.run --team team-a --answer kind=automatic",
+        "run submit dl19 runs/* --teams teams.tsv",
+        "run submit dl19 bm25.run --server https://campaign.example.org",
     )
 )
 @click.argument("track")
@@ -55,6 +74,8 @@ def check(track: str, files: tuple[Path, ...], tag: str | None, encoding: str | 
 @click.option("--replace", is_flag=True, help="Make a new version of the team's run with the same tag.")
 @click.option("--late", is_flag=True, help="Take it after the deadline or the close, on the record.")
 @click.option("--official/--unofficial", default=None, help="Unofficial runs stay out of ranks and medians.")
+@_server
+@_token
 @encoding_option
 @format_option
 def submit(
@@ -67,6 +88,8 @@ def submit(
     replace: bool,
     late: bool,
     official: bool | None,
+    server: str | None,
+    token: str | None,
     encoding: str | None,
     style: str,
 ) -> None:
@@ -74,7 +97,7 @@ def submit(
     if not all("=" in answer for answer in answers):
         raise click.UsageError("Write each --answer as KEY=TEXT, such as kind=automatic.")
     answered = {key.strip(): text for key, _, text in (answer.partition("=") for answer in answers)}
-    if bool(team) == bool(teams_file):
+    if (team and teams_file) or not (team or teams_file or server):
         raise click.UsageError("Give either --team or --teams.")
 
     from campaign.formats.teams import read_teams
@@ -83,8 +106,13 @@ def submit(
 
     how = submissions.Terms(replace, late, official, read_teams(teams_file, encoding) if teams_file else None)
     given = [submissions.Submission(file, team, tag, answered, encoding) for file in files]
-    with progress_bar() as progress:
-        done = submissions.submit(operator(), track, given, how, progress)
+    if server:
+        from campaign.cli.remote import Server
+
+        done = Server(server, token).submit(track, given, how)
+    else:
+        with progress_bar() as progress:
+            done = submissions.submit(operator(), track, given, how, progress)
     show(columns_of(done.receipts, "tag", "team", "version", "topics", "lines", "submitted_at", "sha256"), style)
     for warning in (warning for receipt in done.receipts for warning in receipt.warnings):
         say(f"Warning: {warning}")

@@ -1,0 +1,1 @@
+"""The Python interface. `campaign` exports these names lazily."""

@@ -1,0 +1,87 @@
+"""`campaign demo`: a small simulated campaign to look round."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from campaign.cli.common import example, progress_bar, say, show
+
+if TYPE_CHECKING:
+    from campaign.services.context import Context
+
+# A file of its own, so that the demo's sign-in links can never open a real campaign.
+FILE_NAME = "campaign-demo.db"
+
+
+@click.command(epilog=example("demo", "demo --no-serve", "demo --port 8080"))
+@click.option("--serve/--no-serve", default=True, help="Serve the pages, with a sign-in link for each role.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+def command(serve: bool, port: int) -> None:
+    """Build a small campaign with simulated documents, runs and assessors, print its results, and serve it.
+
+    It lives in campaign-demo.db in the current folder, whatever database is configured. A second call finds it as
+    you left it; delete the file to start again.
+    """
+    from campaign.services.context import Context
+
+    path = Path(FILE_NAME).absolute()
+    if not path.exists():
+        _build(path)
+    ctx = Context.operator(f"sqlite:///{path}")
+    click.get_current_context().call_on_close(ctx.database.close)
+    _print_results(ctx)
+    say(f"\nTo try the commands on it:\n  export CAMPAIGN_DATABASE_URL=sqlite:///{FILE_NAME}\n  campaign track list")
+    if serve:
+        _serve(ctx, f"sqlite:///{path}", port)
+
+
+def _build(path: Path) -> None:
+    from campaign.demo.building import build
+    from campaign.services.context import Context
+
+    # Built aside and then moved, so that an interruption leaves no half demo.
+    with TemporaryDirectory(prefix="campaign-demo-", dir=path.parent) as folder, progress_bar() as progress:
+        draft = Path(folder, FILE_NAME)
+        ctx = Context.operator(f"sqlite:///{draft}")
+        try:
+            build(ctx, progress=progress)
+        finally:
+            ctx.database.close()
+        for stale in ("-wal", "-shm"):  # SQLite would replay a deleted demo's log into the new file
+            path.with_name(path.name + stale).unlink(missing_ok=True)
+        draft.replace(path)
+
+
+def _print_results(ctx: Context) -> None:
+    from campaign.demo.building import PUBLISHED
+    from campaign.reports import agreement as tables
+    from campaign.reports.scores import by_run
+    from campaign.services import agreement, evaluation
+
+    click.echo(f"Agreement of the simulated assessors in {PUBLISHED}\n")
+    agreed = tables.summary(agreement.report(ctx, PUBLISHED))
+    show({name: agreed[name] for name in ("pair", "items", "observed", "kappa", "cohen_kappa")})
+    click.echo("\nOfficial results of the simulated runs\n")
+    show(by_run(evaluation.evaluate(ctx, PUBLISHED)))
+
+
+def _serve(ctx: Context, url: str, port: int) -> None:
+    from campaign.cli.commands.serve import run_server
+    from campaign.demo.building import ASSESSORS, ORGANISER, PARTICIPANT
+    from campaign.services.accounts.links import sign_in_link
+    from campaign.settings import Settings
+
+    people = {"organiser": ORGANISER, "participant": PARTICIPANT, "assessor": ASSESSORS[0]}
+    links = {role: sign_in_link(ctx, name) for role, name in people.items()}
+    ctx.database.close()  # a connection must not cross the server's fork
+
+    def greet(address: str) -> None:
+        say("\nSign in as:")
+        for role, secret in links.items():
+            say(f"  {role:12} {address}/link/{secret}")
+
+    run_server(Settings(database_url=url, host="127.0.0.1", port=port, public_url=None, proxies=0), greet=greet)
