@@ -64,6 +64,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_tokens_user_id", "tokens", ["user_id"], unique=False)
     op.create_table(
+        "kept_simulations",
+        sa.Column("track_id", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["track_id"], ["tracks.id"], name="fk_kept_simulations_track_id"),
+        sa.PrimaryKeyConstraint("track_id", name="pk_kept_simulations"),
+    )
+    op.create_table(
         "registrations",
         sa.Column("track_id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),

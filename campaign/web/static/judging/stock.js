@@ -98,7 +98,8 @@ courier.on("added", (change) => {
 
 courier.on("saved", (change, answer) => {
   const item = items.get(pairOf(change.body));
-  if (change.body.terms) expire();
+  // New terms need new highlights, and a first judgment gives a pace.
+  if (change.body.terms || stock.progress?.seconds_each === null) expire();
   if (!answer.status || !item || item.own.order > answer.order) return;
   const { grade, cannot_judge, order } = answer;
   item.own = { ...item.own, grade, cannot_judge, order };
