@@ -1,0 +1,1 @@
+"""Five tests of whether a collection can be trusted beyond the runs and the assessors that made it."""

@@ -1,0 +1,118 @@
+"""Curves of precision, recall and fallout."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from campaign.analysis.curves import Curves, Floats
+from campaign.errors import StateError
+from campaign.reports.plots.categories import room_for
+from campaign.reports.plots.style import BLUE, GREY, VERMILION, Plot, label, legend, series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SIZE, _MARGINS = (5.4, 3.7), (0.6, 0.52, 0.2, 0.35)
+_UNIT = (0, 1.03)
+_LEGEND_ROWS, _LEGEND_ROW_INCHES = 44, 0.175
+
+
+def precision_recall(run: str, curve: Floats, median: Floats) -> Plot:
+    """One run's 11-point curve."""
+
+    def draw(axes: "Axes") -> None:
+        _against_median(axes, np.linspace(0, 1, 11), run, curve, median)
+        axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision", xlim=(-0.02, 1.02))
+
+    return Plot(draw, _SIZE, _MARGINS)
+
+
+def precision_at_cutoffs(run: str, cutoffs: Sequence[int], curve: Floats, median: Floats) -> Plot:
+    def draw(axes: "Axes") -> None:
+        # Logarithms on a plain axis, which is drawn in half the time of a logarithmic one.
+        places = np.log10(cutoffs)
+        _against_median(axes, places, run, curve, median)
+        axes.set_xticks(places, [str(cutoff) for cutoff in cutoffs])
+        axes.set(title="Precision at each cut-off", xlabel="Documents retrieved", ylabel="Precision")
+
+    return Plot(draw, _SIZE, _MARGINS)
+
+
+def precision_recall_of_runs(runs: Sequence[str], curves: Floats) -> Plot:
+    """Any number of 11-point curves. The figure grows to hold their legend."""
+    columns = math.ceil(len(runs) / _LEGEND_ROWS)
+    key = columns * (room_for(runs) + 0.65) + 0.15
+    height = max(4.4, math.ceil(len(runs) / columns) * _LEGEND_ROW_INCHES + 0.6)
+    weight = 1.6 if len(runs) <= 12 else 0.9
+
+    def draw(axes: "Axes") -> None:
+        levels = np.linspace(0, 1, 11)
+        lines = [
+            axes.plot(levels, curve, **series(number), linewidth=weight, markersize=2 + weight, clip_on=False)[0]
+            for number, curve in enumerate(curves)
+        ]
+        axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision")
+        axes.set(xlim=(-0.02, 1.02), ylim=_UNIT)
+        legend(axes, lines, runs, loc="upper left", bbox_to_anchor=(1.01, 1.02), ncols=columns, handlelength=3)
+
+    return Plot(draw, (height + 1.6 + key, height), (0.6, 0.52, key, 0.35))
+
+
+def topic_precision_recall(run: str, topic: str, curves: Curves) -> Plot:
+    """The saw-tooth of one ranking, under its interpolated steps."""
+
+    def draw(axes: "Axes") -> None:
+        hits = curves.relevant
+        raw = axes.plot(curves.recall, curves.precision, color=BLUE, linewidth=1, marker="o", markevery=hits.tolist())
+        raw[0].set_markersize(4 if hits.sum() <= 50 else 2)
+        recall, best = np.r_[0, curves.recall[hits], 1], np.r_[curves.interpolated[hits], 0]
+        steps = axes.step(recall, np.r_[best[0], best], color=VERMILION, linestyle="--")
+        axes.set(title=_title(run, topic), xlabel="Recall", ylabel="Precision", xlim=(-0.02, 1.02), ylim=(-0.02, 1.03))
+        legend(axes, raw + steps, ["Rank by rank", "Interpolated"], loc="best")
+
+    return Plot(draw, _SIZE, _MARGINS)
+
+
+def rank_by_rank(run: str, topic: str, curves: Curves) -> Plot:
+    def draw(axes: "Axes") -> None:
+        count = max(len(curves.precision), 2)
+        places, marker = np.log10(np.arange(1, len(curves.precision) + 1)), "o" if count <= 20 else ""
+        lines = axes.plot(places, curves.precision, color=BLUE, marker=marker)
+        lines += axes.plot(places, curves.recall, color=VERMILION, linestyle="--", marker=marker and "s")
+        steps = (1, 2, 5) if count <= 2000 else (1,)
+        ticks = [rank for power in range(7) for step in steps if (rank := step * 10**power) <= count]
+        axes.set_xticks(np.log10(ticks), [f"{rank:,}" for rank in ticks])
+        axes.set(title=_title(run, topic), xlabel="Rank", ylabel="Precision or recall", ylim=(-0.02, 1.03))
+        legend(axes, lines, ["Precision", "Recall"], loc="best")
+
+    return Plot(draw, _SIZE, _MARGINS)
+
+
+def roc(run: str, topic: str, curves: Curves) -> Plot:
+    """The part of the ROC curve that the ranking covers, which in a large collection is its very start."""
+    recall, fallout = curves.recall, curves.fallout
+    if fallout is None:
+        raise StateError("ROC needs the size of the collection", "Give the track a collection with all its ids")
+
+    def draw(axes: "Axes") -> None:
+        reach = float(fallout.max(initial=0)) or 1
+        lines = axes.plot(np.r_[0, fallout], np.r_[0, recall], color=BLUE)
+        lines += axes.plot([0, reach], [0, reach], color=GREY, linestyle=":")
+        axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:.3g}%")
+        axes.set(title=_title(run, topic), xlabel="Fallout", ylabel="Recall", ylim=(-0.02, 1.03))
+        legend(axes, lines, ["ROC", "Chance"], loc="best")
+
+    return Plot(draw, _SIZE, _MARGINS)
+
+
+def _against_median(axes: "Axes", places: Floats, run: str, curve: Floats, median: Floats) -> None:
+    middle = axes.plot(places, median, color=GREY, linestyle="--", linewidth=1.2)
+    own = axes.plot(places, curve, **series(0), clip_on=False)
+    axes.set(ylim=_UNIT)
+    legend(axes, own + middle, [run, "Median on each topic"], loc="lower left" if curve[-3] > 0.6 else "upper right")
+
+
+def _title(run: str, topic: str) -> str:
+    return f"{label(run)} on topic {label(topic)}"

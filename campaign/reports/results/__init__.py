@@ -1,0 +1,1 @@
+"""Results as tables, plots, pages, a team's zip and a static site."""
