@@ -11,7 +11,8 @@ from campaign.errors import InputError, StorageError
 
 # SQLite cuts its write-ahead log back to this size.
 LOG_BYTES = 64 << 20
-# Connections that a process keeps open once it has needed them: one for each of a server's threads, and some for jobs.
+# The connections that a process keeps open once it has needed them. On PostgreSQL, which allows 100 in all unless
+# told otherwise, there are no more, and further threads wait for one.
 POOL_SIZE = 20
 
 _URL_HELP = "Set CAMPAIGN_DATABASE_URL to sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
@@ -76,7 +77,7 @@ def postgresql_engine(url: sa.URL, wait_seconds: float) -> sa.Engine:
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
             pool_timeout=wait_seconds,
-            max_overflow=4,
+            max_overflow=0,
         )
     except ImportError as error:
         raise StorageError("The PostgreSQL driver is missing", "Install Campaign's `postgresql` extra") from error

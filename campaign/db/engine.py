@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from campaign.db import drivers, failures, migrate
 from campaign.db.files import PRIVATE
-from campaign.db.turns import Turns
+from campaign.db.turns import Places, Turns
 from campaign.errors import NotFoundError, StorageError
 
 # How long a writer waits for its turn before it gives up with a clear error.
@@ -29,7 +29,7 @@ class Database:
         self.engine = (drivers.sqlite_engine if self.path else drivers.postgresql_engine)(self.url, wait_seconds)
         self._readers = self.engine if self.path else self.engine.execution_options(isolation_level="REPEATABLE READ")
         self._writers = self.engine.execution_options(writing=True)
-        self._turns = Turns(self.path) if self.path else None
+        self._turns = Turns(self.path) if self.path else Places(drivers.POOL_SIZE * 3 // 4)
         self._log_limit = drivers.LOG_BYTES
         self._current = False
 
@@ -121,9 +121,8 @@ class Database:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         with ExitStack() as held:
-            if self._turns:
-                with self._file_errors():
-                    held.enter_context(self._turns.take(self._wait_seconds))
+            with self._file_errors():
+                held.enter_context(self._turns.take(self._wait_seconds))
             yield
 
     @contextmanager

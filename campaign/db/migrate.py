@@ -1,5 +1,6 @@
 """Create and upgrade the schema with Alembic, which is imported only when there is work for it."""
 
+import filecmp
 import sqlite3
 import threading
 from contextlib import closing
@@ -51,13 +52,9 @@ def bring_up_to_date(connection: sa.Connection, path: Path | None) -> None:
     revision = checked_revision(connection)
     if revision == revisions()[-1]:
         return  # another process came first
-    copy = _copy(path, revision) if path and revision else None
-    try:
-        upgrade(connection)
-    except BaseException:
-        if copy:
-            copy.unlink()  # the original stays as it was, and a copy for each attempt would fill the disk
-        raise
+    if path and revision:
+        _copy(path, revision)
+    upgrade(connection)
 
 
 def upgrade(connection: sa.Connection, target: str = "head") -> None:
@@ -81,14 +78,19 @@ def _require_unicode(connection: sa.Connection) -> None:
         )
 
 
-def _copy(source: Path, revision: str) -> Path:
+def _copy(source: Path, revision: str) -> None:
     first = f"{source}.before-upgrade-from-{revision}"
-    names = (Path(f"{first}.{number}" if number > 1 else first) for number in count(1))
-    target = next(name for name in names if not name.exists())
+    earlier, target = None, Path(first)
+    for number in count(2):
+        if not target.exists():
+            break
+        earlier, target = target, Path(f"{first}.{number}")
     with (
         new_file(target) as partial,
         closing(sqlite3.connect(source)) as original,
         closing(sqlite3.connect(partial)) as copy,
     ):
+        copy.execute("PRAGMA journal_mode = OFF")  # a copy that fails is thrown away
         original.backup(copy)
-    return target
+    if earlier and filecmp.cmp(earlier, target, shallow=False):
+        target.unlink()  # an upgrade that keeps failing must not fill the disk

@@ -1,14 +1,9 @@
-"""Fair turns for SQLite's writers.
-
-SQLite does not queue: a waiting writer sleeps and tries again, so one who writes batch after batch can keep the lock
-for ever. Here a writer first takes a gate, and holds it until the lock is theirs. Whoever has just written must then
-wait at the gate, behind the one who was waiting.
-"""
+"""Where writers wait. `take` raises TimeoutError if the caller's turn has not come after so many seconds."""
 
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,7 +12,12 @@ _POLL_SECONDS = 0.001
 
 
 class Turns:
-    """One writer at a time, among threads and processes. The system frees the locks of a process that dies."""
+    """One writer at a time on SQLite, among threads and processes. The system frees the locks of one that dies.
+
+    SQLite does not queue: a waiting writer sleeps and tries again, so one who writes batch after batch can keep the
+    lock for ever. Here a writer first takes a gate, and holds it until the lock is theirs. Whoever has just written
+    must then wait at the gate, behind the one who was waiting.
+    """
 
     def __init__(self, database: Path) -> None:
         self._database = database
@@ -25,7 +25,6 @@ class Turns:
 
     @contextmanager
     def take(self, seconds: float) -> Iterator[None]:
-        """Raises TimeoutError if the turn has not come after so many seconds."""
         deadline = time.monotonic() + seconds
         with ExitStack() as held:
             # Threads settle it among themselves first, so that only one of each process polls the files.
@@ -42,6 +41,16 @@ class Turns:
         mode = database.stat().st_mode & 0o666
         gate, lock = (FileLock(f"{database}-{end}", mode=mode, poll_interval=_POLL_SECONDS) for end in ("gate", "turn"))
         return gate, lock
+
+
+class Places:
+    """A few writers at a time on PostgreSQL. Each holds a connection while it waits, and readers need some too."""
+
+    def __init__(self, number: int) -> None:
+        self._free = threading.Semaphore(number)
+
+    def take(self, seconds: float) -> AbstractContextManager[None]:
+        return _holding(self._free, time.monotonic() + seconds)
 
 
 @contextmanager

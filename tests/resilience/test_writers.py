@@ -37,7 +37,9 @@ def test_batch_after_batch_starves_nobody(connect, sqlite_url, one_process):
     loading, judged = threading.Event(), threading.Event()
 
     def load():
-        while not judged.is_set():
+        for _ in range(200):
+            if judged.is_set():
+                return
             with loader.write() as session:
                 note(session, "batch")
                 loading.set()
@@ -67,6 +69,16 @@ def test_a_writer_gives_up_with_a_message_and_readers_never_wait(ctx, database_u
         with pytest.raises(StorageError, match="busy with other work, so nothing was changed"):
             tracks.close_track(other, "t")
     tracks.close_track(other, "t")
+
+
+def test_more_waiting_writers_than_connections_leave_some_for_readers(ctx):
+    make_track(ctx)
+    crowd = drivers.POOL_SIZE + 5
+    with ThreadPoolExecutor(crowd) as threads, ctx.write("t", Action.MANAGE_TRACK):
+        waiting = [threads.submit(tracks.edit, ctx, "t", title=f"Title {number}") for number in range(crowd)]
+        time.sleep(0.5)  # for them to line up
+        assert [track.name for track in tracks.list_tracks(ctx)] == ["t"]
+    assert [each.exception() for each in waiting] == [None] * crowd
 
 
 def test_a_lock_that_another_program_holds_gets_the_same_message(connect, sqlite_url):
