@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 from sqlalchemy import delete, exists, select
@@ -80,7 +81,7 @@ def import_judgments(
         user = ensure_user(work, assessor)
         _declare(work, user, model)
         batch = Import(track_id=work.track.id, assessor_id=user.id, model=model, imported_at=work.now, changed=0)
-        batch.file_name, batch.judgments = qrels.name, len(qrels)
+        batch.file_name, batch.judgments = Path(qrels.name).name, len(qrels)
         work.session.add(batch)
         work.session.flush()
         rows = {
