@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from campaign.errors import InputError
 from campaign.formats import texts
 from campaign.formats.columns import join, read_table
 from campaign.formats.layouts import Layout
@@ -38,9 +39,27 @@ class GroupedQrels(Qrels):
 
     entries: Entries
 
+    def by_group(self) -> Qrels:
+        """The lines in which a pair may not repeat, under topics of the form "topic (group n)". Preferences have none."""
+        rows = np.arange(len(self.entries.pairs) if self.kind == "qrels_jg" else 0)
+        pairs, count = self.entries.pairs[rows], int(self.entries.groups.max()) + 1
+        keys, codes = np.unique(
+            self.topic_codes[pairs] * np.int64(count) + self.entries.groups[rows], return_inverse=True
+        )
+        return Qrels(
+            name=self.name,
+            topics=[f"{self.topics[key // count]} (group {key % count + 1})" for key in keys.tolist()],
+            topic_codes=codes,
+            documents=texts.take(self.documents, pairs),
+            grades=self.entries.grades[rows],
+            lines=self.entries.lines[rows],
+        )
+
 
 def read_grouped(source: Source, layout: str, encoding: str | None = None) -> GroupedQrels:
     """Preferences may have grades that are not whole."""
+    if layout not in GROUPED_LAYOUTS:
+        raise InputError(f"There is no qrels format called '{layout}'", f"Choose qrels, {', '.join(GROUPED_LAYOUTS)}")
     table = read_table(source, [GROUPED_LAYOUTS[layout]], MAX_QRELS_BYTES, (), encoding, any_bytes=True)
     columns = join(table.parts)
     lines = qrels_of_table(table, columns)

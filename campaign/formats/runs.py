@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import IO, Any
@@ -11,7 +13,7 @@ import numpy as np
 from campaign.errors import Problem
 from campaign.formats import texts
 from campaign.formats.columns import MAX_PROBLEMS, Table, join, read_table, shown
-from campaign.formats.layouts import Layout
+from campaign.formats.layouts import Dialect, Layout
 from campaign.formats.pairs import Pairs, encode_topics, in_line_order, refuse
 from campaign.formats.streams import Source
 from campaign.formats.texts import Array, Texts
@@ -22,6 +24,7 @@ DUPLICATE_REMEDY = "List a document once for each topic"
 
 _TREC = Layout(("topic", "iteration", "document", "rank", "score", "tag"))
 _MS_MARCO = Layout(("topic", "document", "rank"))
+TREC_DIALECT = Dialect(_TREC, None, 0)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -102,6 +105,12 @@ def write_run(run: Run, file: IO[bytes]) -> None:
     for code, document, score in rows:
         counts[code] += 1
         file.write(f"{run.topics[code]} Q0 {document} {counts[code]} {score!r} {run.tag or 'run'}\n".encode())
+
+
+def tag_from_name(name: str) -> str:
+    """What to call a run whose file has no tags: the file's name without folder, compression and extension."""
+    stem = re.sub(r"(\.(txt|tsv|csv|run|trec|res))?(\.(gz|bz2|xz|zst|Z))?$", "", os.path.basename(name))  # noqa: PTH119
+    return "-".join(stem.split()) or "run"
 
 
 def _commonest_tag(run: Run, column: Texts) -> tuple[str, list[Problem]]:

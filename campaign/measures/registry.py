@@ -74,7 +74,7 @@ def measure(
     needs: Literal["qrels", "qrels_jg", "prefs"] | None = "qrels",
     graded: bool = False,
 ) -> Callable[[Function], Function]:
-    """Register a function that takes `Lists`, then the parameter's value if it has one, and returns a value per list."""
+    """Register a function of `Lists`, and of the parameter's value if there is one, that returns a value per list."""
 
     def register(function: Function) -> Function:
         _registered[name] = Measure(name, function, formula, source, parameter, spellings, summary, needs, graded)
@@ -88,7 +88,7 @@ def measures() -> dict[str, Measure]:
     """Every measure in the order of output: trec_eval's in its order, then the others."""
     import campaign.measures.families  # noqa: F401 - importing registers
 
-    return {name: _registered[name] for name in (*TREC_EVAL_ORDER, *_registered) if name in _registered}
+    return {name: _registered[name] for name in (*TREC_EVAL_ORDER, *_registered)}
 
 
 _COUNTS = ["runid", "num_q", "num_ret", "num_rel", "num_rel_ret"]

@@ -74,8 +74,8 @@ def rank_biased_residual(lists: Lists, *, p: float = 0.9) -> Array:
 
 @measure(
     "ERR",
-    "the sum over ranks i up to k of s(i) / i times the product of 1 - s above i, where s = (2^grade - 1) / 2^max_grade; "
-    "max_grade is 4, as in the TREC Web track, or the qrels' top grade if that is higher",
+    "the sum over ranks i up to k of s(i) / i times the product of 1 - s above i, where s = (2^grade - 1) / "
+    "2^max_grade; max_grade is 4, as in the TREC Web track, or the qrels' top grade if that is higher",
     "Chapelle, Metzler, Zhang and Grinspan 2009, Expected reciprocal rank for graded relevance",
     Parameter("ranks", (None,)),
     graded=True,

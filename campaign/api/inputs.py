@@ -1,0 +1,174 @@
+"""Paths, dicts and DataFrames as runs and qrels, checked as files are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from campaign.errors import InputError
+from campaign.formats import qrels as qrels_format
+from campaign.formats import runs as runs_format
+from campaign.formats import texts
+from campaign.formats.columns import Table, join
+from campaign.formats.layouts import name_columns
+from campaign.formats.pairs import encode_topics, refuse
+from campaign.formats.qrels import Qrels
+from campaign.formats.runs import Run
+from campaign.formats.texts import Array, Texts
+
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Mapping[Any, Any]]
+Runs: TypeAlias = Data | Sequence[Data] | Mapping[str, Data]
+
+_PART_ROWS = 1 << 18
+_USUAL_NAMES = {
+    "topic": "topic, qid or query_id",
+    "document": "document, docno or doc_id",
+    "score": "score",
+    "grade": "grade, label or relevance",
+}
+
+
+def as_qrels(data: Data | Qrels, name: str = "qrels") -> Qrels:
+    """Qrels from a path, a DataFrame or `{topic: {document: grade}}`."""
+    if isinstance(data, Qrels):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return qrels_format.read_qrels(data)
+    topics, codes, documents, grades = _columns(data, "grade", name)
+    qrels = Qrels(name=name, topics=topics, topic_codes=codes, documents=documents, grades=grades)
+    refuse(
+        qrels_format.make_grades_whole(qrels) + qrels.repeat_problems(*qrels.repeats(), qrels_format.DUPLICATE_REMEDY)
+    )
+    return qrels
+
+
+def as_runs(runs: Runs) -> list[Run]:
+    """One run or several, each with a tag of its own. See `named_runs` for the forms."""
+    named = named_runs(runs)
+    found = [Run.of_columns(table, join(table.parts)) for table in (as_table(*each) for each in named)]
+    for run, tag in zip(found, distinct_tags([run.tag for run in found], [run.name for run in found]), strict=True):
+        refuse(run.repeat_problems(*run.repeats(), runs_format.DUPLICATE_REMEDY))
+        run.tag = tag
+    return found
+
+
+def named_runs(runs: Runs) -> list[tuple[str | None, Any]]:
+    """Each run with the name given to it, if any.
+
+    `runs` is one run (a path, a DataFrame or `{topic: {document: score}}`), a list of runs, or `{name: run}`. A
+    DataFrame with a column of tags holds a run for each tag.
+    """
+    named: list[tuple[str | None, Any]] = []
+    if isinstance(runs, Mapping) and not _is_one_run(runs):
+        named = [(str(name), run) for name, run in runs.items()]
+    else:
+        several = isinstance(runs, Iterable) and not isinstance(runs, str | bytes | pd.DataFrame | Mapping)
+        listed: Any = runs if several else [runs]
+        for run in listed:
+            named += _by_tag(run) if isinstance(run, pd.DataFrame) else [(None, run)]
+    if not named:
+        raise InputError("There are no runs", "Give a path, a DataFrame or a dict, or a list of them")
+    return named
+
+
+def as_table(name: str | None, data: Any) -> Table:
+    """One run in blocks, not yet searched for duplicates."""
+    if isinstance(data, str | os.PathLike):
+        table = runs_format.read_run_table(data)
+        return table._replace(last_tag=name or table.last_tag or runs_format.tag_from_name(table.name))
+    name = name or "run"
+    topics, codes, documents, scores = _columns(data, "score", name)
+    columns = {"topic": codes, "document": documents, "score": scores}
+    starts = range(0, len(codes), _PART_ROWS)
+    parts = [{key: column[start : start + _PART_ROWS] for key, column in columns.items()} for start in starts]
+    return Table(name, runs_format.TREC_DIALECT, topics, parts, name, [])
+
+
+def distinct_tags(tags: list[str], sources: list[str]) -> list[str]:
+    """Runs that share a tag go by their paths, or else are numbered, so that their rows can be told apart."""
+    names = [source if tags.count(tag) > 1 else tag for tag, source in zip(tags, sources, strict=True)]
+    return [f"{name}-{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
+
+
+def _is_one_run(mapping: Mapping[Any, Any]) -> bool:
+    if not all(isinstance(value, Mapping) for value in mapping.values()):
+        return False
+    return not isinstance(next(chain.from_iterable(value.values() for value in mapping.values()), None), Mapping)
+
+
+def _by_tag(frame: pd.DataFrame) -> list[tuple[str | None, Any]]:
+    # In a DataFrame, `name` is as likely to be a document's as a run's; it is a tag only where it is constant.
+    found = name_columns(list(frame.columns), ["tag"])
+    if not found or frame.empty:
+        return [(None, frame)]
+    column = frame.iloc[:, found["tag"]]
+    codes, tags = texts.encode(_ids(column, "tag", "run"))
+    if len(tags) == 1:
+        return [(texts.to_strings(tags)[0], frame)]
+    if (
+        str(column.name).lower() == "name"
+        and not frame.iloc[:, list(name_columns(list(frame.columns), ["topic", "document"]).values())]
+        .duplicated()
+        .any()
+    ):
+        return [(None, frame)]
+    pieces = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return [
+        (tag, frame.iloc[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else frame.iloc[rows])
+        for tag, rows in zip(texts.to_strings(tags), pieces, strict=True)
+    ]
+
+
+def _columns(data: Any, value: str, name: str) -> tuple[list[str], Array, Texts, Array]:
+    """Topics, their codes, documents, and the `value` (score or grade) of each row."""
+    if isinstance(data, pd.DataFrame):
+        found = name_columns(list(data.columns), ["topic", "document", value])
+        for column in ("topic", "document", value):
+            if column not in found:
+                cause = f"The DataFrame has no {column} column, only {', '.join(map(str, data.columns)) or 'an index'}"
+                raise InputError(cause, f"Name one {_USUAL_NAMES[column]}", name)
+        topics, codes = encode_topics(_ids(data.iloc[:, found["topic"]], "topic", name))
+        documents, values = data.iloc[:, found["document"]], data.iloc[:, found[value]]
+    elif isinstance(data, Mapping) and all(isinstance(each, Mapping) for each in data.values()):
+        filled = {topic: rows for topic, rows in data.items() if rows}
+        topics, codes = encode_topics(_ids(list(filled), "topic", name))
+        codes = np.repeat(codes, [len(rows) for rows in filled.values()])
+        documents = list(chain.from_iterable(filled.values()))  # type: ignore[assignment]
+        values = list(chain.from_iterable(rows.values() for rows in filled.values()))  # type: ignore[assignment]
+    else:
+        remedy = f"Give a path, a DataFrame, or a dict like {{topic: {{document: {value}}}}}"
+        raise InputError(f"This {type(data).__name__} cannot be read", remedy, name)
+    if not len(codes):
+        raise InputError("There are no rows", f"Give at least one topic, document and {value}", name)
+    return topics, codes, _ids(documents, "document", name), _numbers(values, value, name)
+
+
+def _ids(values: Any, what: str, name: str) -> Texts:
+    """Ids are text. Integers stand for their digits; a float or a missing value has already lost its id."""
+    try:
+        array = pa.array(values)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        mixed = [str(each) if isinstance(each, str | int | np.integer) else None for each in values]
+        array = pa.nulls(1) if None in mixed else texts.from_strings(map(str, mixed))
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    usable = pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view())
+    if len(array) and (array.null_count or not usable):
+        cause = f"A {what} id is missing" if array.null_count else f"The {what} ids are of type {kind}"
+        raise InputError(cause, "Keep ids as text; in pandas, read with dtype=str and keep_default_na=False", name)
+    return texts.as_texts(array)
+
+
+def _numbers(values: Any, what: str, name: str) -> Array:
+    try:
+        numbers = np.asarray(values, np.float64)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"A {what} is not a number ({error})", f"Give each document a numeric {what}", name) from error
+    if numbers.ndim != 1 or np.isnan(numbers).any():
+        raise InputError(f"A {what} is missing or not a number", f"Give each document a numeric {what}", name)
+    return numbers

@@ -1,0 +1,175 @@
+"""The work of `campaign trec-eval`: read, score and print, stopping where trec_eval would."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from campaign.cli.trec_eval_flags import (
+    BAD_INPUT,
+    BAD_TOPIC,
+    BAD_USAGE,
+    BAD_ZSCORES,
+    NO_SHARED_TOPIC,
+    Exit,
+    Flags,
+    exiting,
+    warn,
+)
+from campaign.cli.trec_eval_output import blocks, standardise
+from campaign.errors import CampaignError, Problem, counted, describe, sample
+from campaign.formats.columns import Table
+from campaign.formats.pairs import refuse
+from campaign.formats.parallel import parallel_map
+from campaign.formats.qrels import DUPLICATE_REMEDY, Qrels, check_qrels, read_qrels
+from campaign.formats.runs import read_run_table, tag_from_name
+from campaign.measures.batches import Located, locate_table, together
+from campaign.measures.families.precision import floored_logarithm
+from campaign.measures.names import UnknownMeasureError, parse
+from campaign.measures.scoring import Options, Scores, check_judgments, score_requests
+
+# Runs are scored together in groups of about this many ranked lists, and printed after so many groups.
+_GROUP_LISTS = 1000
+_GROUPS_AT_ONCE = 16
+
+
+class _Verdict(NamedTuple):
+    """How many topics, in the order of output, a run gets through, and what then stops it."""
+
+    topics: int
+    failure: Exit | None = None
+    warning: str = ""
+
+
+def evaluate(flags: Flags) -> None:
+    job = _Job(flags)
+    paths, size = flags.files[1:], max(_GROUP_LISTS // len(job.topics), 1)
+    for start in range(0, len(paths), size * _GROUPS_AT_ONCE):
+        outcomes = parallel_map(job.locate, paths[start : start + size * _GROUPS_AT_ONCE])
+        sound = next((number for number, each in enumerate(outcomes) if isinstance(each, Exit)), len(outcomes))
+        groups = [outcomes[first : min(first + size, sound)] for first in range(0, sound, size)]
+        for group in parallel_map(job.score, groups):
+            for block, verdict in group:
+                sys.stdout.buffer.write(block)
+                if verdict.warning or verdict.failure:
+                    sys.stdout.flush()
+                if verdict.warning:
+                    warn(verdict.warning)
+                if verdict.failure:
+                    raise verdict.failure
+        sys.stdout.flush()
+        if sound < len(outcomes):
+            raise outcomes[sound]
+
+
+class _Job:
+    def __init__(self, flags: Flags) -> None:
+        self.flags = flags
+        try:
+            self.requests = parse(flags.measures or ["official"], flags.compat)
+        except CampaignError as error:
+            raise Exit(BAD_USAGE if isinstance(error, UnknownMeasureError) else BAD_INPUT, error) from error
+        if flags.run_format != "trec_results":
+            raise Exit(BAD_INPUT, f"There is no run format called '{flags.run_format}'. Leave -T out.")
+        self.faults: dict[str, list[Problem]] = {}
+        self.early: dict[str, Table | Exit] = {}
+        with exiting(BAD_INPUT):
+            # The first run is read while the qrels are.
+            first = flags.files[1]
+            self.qrels, self.early[first] = parallel_map(lambda read: read(), [self._qrels, lambda: self._read(first)])
+            known = read_qrels(flags.known, encoding=flags.encoding) if flags.known else None
+        self.options = Options(
+            flags.compat, flags.level, True, flags.judged_only, flags.depth, flags.collection_size, known
+        )
+        self.topics = [self.qrels.topics[code] for code in self.qrels.topic_order().tolist()]
+        self.wanted = np.array([flags.only_topic in (None, topic) for topic in self.topics])
+        self.zscores = None
+        if flags.zscores is not None:
+            from campaign.formats.zscores import read_zscores
+
+            with exiting(BAD_ZSCORES):
+                self.zscores = read_zscores(flags.zscores, flags.encoding)
+
+    def _qrels(self) -> Qrels:
+        flags, qrels = self.flags, None
+        if flags.qrels_format == "qrels":
+            lines, problems = check_qrels(flags.files[0], encoding=flags.encoding, any_bytes=True)
+            refuse(problems)
+        else:
+            from campaign.formats.grouped import read_grouped
+
+            qrels = read_grouped(flags.files[0], flags.qrels_format, flags.encoding)
+            lines = qrels.by_group()
+        # trec_eval meets a repeated judgment only when it reaches that topic.
+        later, first = lines.repeats()
+        for row, problem in zip(later, lines.repeat_problems(later, first, DUPLICATE_REMEDY), strict=False):
+            self.faults.setdefault(lines.topics[lines.topic_codes[row]].partition(" ")[0], []).append(problem)
+        qrels = qrels or lines
+        qrels.index()
+        return qrels
+
+    def _read(self, path: str) -> Table | Exit:
+        try:
+            table = read_run_table(path, self.flags.encoding, any_bytes=True)
+        except CampaignError as error:
+            return Exit(BAD_INPUT, error)
+        return table._replace(last_tag=table.last_tag or tag_from_name(table.name))
+
+    def locate(self, path: str) -> Any:
+        """A run's positions, or the `Exit` to raise once the runs before it are printed."""
+        table = self.early.pop(path, None) or self._read(path)
+        return table if isinstance(table, Exit) else locate_table(table, self.qrels, self.options, scored_only=True)
+
+    def score(self, runs: list[Located]) -> list[tuple[Any, _Verdict]]:
+        flags = self.flags
+        with exiting(BAD_TOPIC):
+            check_judgments(self.requests, self.qrels)
+            scores = score_requests(together(runs, self.qrels), self.requests, self.options)
+        # Version 10 with -c scores a topic that the run lacks; version 9 only counts it.
+        scored = (scores.answered | (flags.complete and flags.compat == 10)) & self.wanted
+        verdicts = [self._verdict(run, row) for run, row in zip(runs, scored, strict=True)]
+        if self.zscores is not None:
+            standardise(scores, self.zscores)
+        if not flags.complete:
+            scores.counted = scored
+        elif not scored.all():
+            _count_as_zero(scores, ~scored)
+        shown = scored & (np.arange(len(self.topics)) < np.array([[verdict.topics] for verdict in verdicts]))
+        summarised = np.array([flags.summary and not verdict.failure for verdict in verdicts])
+        printed = blocks(scores, shown if flags.per_topic else None, summarised, self.zscores is not None)
+        return list(zip(printed, verdicts, strict=True))
+
+    def _verdict(self, run: Located, scored: Any) -> _Verdict:
+        missing = np.flatnonzero(self.wanted & ~scored).tolist()
+        lacks = (
+            f"{run.name} lacks {counted(len(missing), 'judged topic')}: {sample(self.topics[at] for at in missing)}."
+        )
+        if not len(run.positions.topics):
+            lacks = (
+                f"{run.name} shares no topic with the qrels. It has {sample(run.topics)}; "
+                f"the qrels have {sample(self.topics)}."
+            )
+        stops = []
+        if missing and self.flags.compat == 10:
+            stops.append((missing[0], f"{lacks} Add -c to score a missing topic as 0."))
+        if (run.duplicates or self.faults) and any(request.measure.needs for request in self.requests):
+            for position in np.flatnonzero(scored).tolist():
+                topic = self.topics[position]
+                if problems := run.duplicates.get(topic) or self.faults.get(topic):
+                    stops.append((position, describe(problems)))
+                    break
+        if stops:
+            return _Verdict(min(stops)[0], Exit(BAD_TOPIC, min(stops)[1]))
+        if not scored.any():
+            return _Verdict(0, Exit(NO_SHARED_TOPIC, lacks if missing else "The qrels lack the topic that -D names."))
+        if missing and not self.flags.complete:
+            return _Verdict(len(scored), warning=f"{lacks} The mean leaves them out; add -c to score them as 0.")
+        return _Verdict(len(scored), warning="" if len(run.positions.topics) else lacks)
+
+
+def _count_as_zero(scores: Scores, unscored: Any) -> None:
+    for request, values in zip(scores.requests, scores.values, strict=True):
+        if request.measure.numeric and request.name != "num_rel":
+            values[unscored] = floored_logarithm(np.zeros(1)) if request.measure.summary == "geometric" else 0.0

@@ -1,0 +1,22 @@
+"""The means and standard deviations that trec_eval's `-Z` measures scores against."""
+
+from campaign.errors import InputError
+from campaign.formats import texts
+from campaign.formats.columns import join, read_table
+from campaign.formats.layouts import Layout
+from campaign.formats.pairs import refuse
+from campaign.formats.qrels import MAX_QRELS_BYTES
+from campaign.formats.streams import Source
+
+_LAYOUT = Layout(("topic", "measure", "mean", "deviation"))
+
+
+def read_zscores(source: Source, encoding: str | None = None) -> dict[tuple[str, str], tuple[float, float]]:
+    """(mean, standard deviation) by (topic, measure)."""
+    table = read_table(source, [_LAYOUT], MAX_QRELS_BYTES, (), encoding, any_bytes=True)
+    refuse(table.problems)
+    if not table.topics:
+        raise InputError("The file has no lines", f"Give each line these columns: {_LAYOUT}", table.name)
+    columns = join(table.parts)
+    keys = zip((table.topics[code] for code in columns["topic"]), texts.to_strings(columns["measure"]), strict=True)
+    return dict(zip(keys, zip(columns["mean"].tolist(), columns["deviation"].tolist(), strict=True), strict=True))
