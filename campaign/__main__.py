@@ -6,9 +6,9 @@ import sys
 def main() -> None:
     """Run the command line. `trec-eval` goes round Click, whose import it cannot afford."""
     if sys.argv[1:2] == ["trec-eval"]:
-        from campaign.cli.trec_eval import main as trec_eval
+        from campaign.cli.trec_eval import run_as_process
 
-        sys.exit(trec_eval(sys.argv[2:]))
+        run_as_process(sys.argv[2:])
 
     from campaign.cli.root import root
 
