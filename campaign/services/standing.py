@@ -1,10 +1,11 @@
-"""Where a caller stands: in one track, and on the installation's front page."""
+"""What a page needs to know of its caller before it offers them anything."""
 
 from dataclasses import dataclass
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
-from campaign.db.models.tracks import Membership, Phase, Role, Track
+from campaign.db.models.tracks import Phase, Role, Track
+from campaign.services import members, runs, terms, tracks
 from campaign.services.context import Context
 from campaign.services.permissions import Action, phases_for
 
@@ -27,19 +28,21 @@ def in_track(ctx: Context, track: str, action: Action) -> Standing:
         return Standing(work.track, work.roles, work.team_id)
 
 
-def everywhere(ctx: Context) -> list[Standing]:
-    """Every track that the caller may see, newest first."""
+def must_accept_terms(ctx: Context, track: str) -> bool:
+    with ctx.read(track, Action.VIEW_TRACK) as work:
+        return work.track.phase is not Phase.PUBLIC and terms.is_pending(work)
+
+
+def why_closed(ctx: Context, track: str) -> str | None:
+    """Why the caller's team can no longer submit or change runs, if it cannot."""
+    with ctx.read(track, Action.VIEW_TEAM) as work:
+        return runs.why_closed(work, members.get_team(work) if work.team_id else None)
+
+
+def usable_collections(ctx: Context) -> list[str]:
+    """The names of the collections that the caller may give a track."""
     with ctx.read_installation(admin=False) as work:
-        held = work.session.scalars(select(Membership).where(Membership.user_id == ctx.user_id)).all()
-        query = select(Track).order_by(Track.id.desc())
-        if not work.is_admin:
-            query = query.where(or_(Track.phase == Phase.PUBLIC, Track.id.in_({each.track_id for each in held})))
-        standings = []
-        for track in work.session.scalars(query):
-            teams = {each.role: each.team_id for each in held if each.track_id == track.id}
-            roles = {*teams, Role.ORGANISER} if work.is_admin else set(teams)
-            standings.append(Standing(track, frozenset(roles), teams.get(Role.PARTICIPANT)))
-        return standings
+        return [collection.name for collection in tracks.usable_collections(work)]
 
 
 def check_database(ctx: Context) -> None:

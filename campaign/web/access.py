@@ -1,7 +1,8 @@
 """Who is asking, whether the route is open to them, and at what instant their request counts as made."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import Enum, auto
 from typing import Any, TypeVar
@@ -23,6 +24,8 @@ MEGABYTE = 1 << 20
 SMALL_BODY = 4 * MEGABYTE
 # A request counts from its arrival, provided that its last byte follows within this time.
 UPLOAD_GRACE = timedelta(minutes=10)
+# Uploads that one process works on at once. The rest wait, already stamped, and leave room for other requests.
+UPLOADS_AT_ONCE = 4
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -39,6 +42,7 @@ class Access(Enum):
 class Installation:
     settings: Settings
     visitor: Context
+    upload_turns: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(UPLOADS_AT_ONCE))
 
 
 def allow(permission: Action | Access) -> Callable[[View], View]:
@@ -82,6 +86,10 @@ def standing() -> standings.Standing:
     return g.standing
 
 
+def client_address() -> str:
+    return request.remote_addr or ""
+
+
 def is_api() -> bool:
     return request.path.startswith("/api/")
 
@@ -107,6 +115,7 @@ def install(app: Flask) -> None:
         WTF_CSRF_TIME_LIMIT=None,
     )
     app.before_request(_admit)
+    app.teardown_request(_end_turn)
 
 
 def _admit() -> None:
@@ -121,6 +130,13 @@ def _admit() -> None:
         _receive_body()
         if not has_token():
             _require_csrf_token()
+        if request.files:
+            g.has_turn = installation().upload_turns.acquire()
+
+
+def _end_turn(_error: BaseException | None) -> None:
+    if g.pop("has_turn", False):
+        installation().upload_turns.release()
 
 
 def _identify() -> sessions.Person | None:

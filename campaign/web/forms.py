@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from flask import Response, g, request, send_file
 from werkzeug.datastructures import FileStorage
 
+from campaign.db.models.tracks import Role
 from campaign.errors import InputError, StateError
 from campaign.formats.streams import Upload
 
@@ -27,20 +28,49 @@ def refusals_shown() -> Iterator[None]:
         g.refusal = error
 
 
+def typed(field: str) -> str:
+    """A form's text, without the space around it and with plain line ends."""
+    return request.form.get(field, "").replace("\r\n", "\n").strip()
+
+
+def chosen_role() -> Role:
+    if typed("role") not in list(Role):
+        raise InputError(f"There is no role {typed('role')!r}", f"Choose from {', '.join(Role)}")
+    return Role(typed("role"))
+
+
+def matching(rows: Sequence[Row], text_of: Callable[[Row], str]) -> Sequence[Row]:
+    """The rows that hold every word of the search box."""
+    words = request.args.get("q", "").casefold().split()
+    return (
+        [row for row in rows for text in [text_of(row).casefold()] if all(word in text for word in words)]
+        if words
+        else rows
+    )
+
+
 def file_name(file: FileStorage) -> str:
     """The name of an uploaded file, without folders or control characters."""
     name = re.split(r"[/\\]", file.filename or "")[-1]
     return "".join(filter(str.isprintable, name))[-200:].lstrip(".") or "upload"
 
 
+def sent_files(field: str = "file") -> list[FileStorage]:
+    """One or more files. A browser sends one without a name where none was chosen."""
+    if files := [file for file in request.files.getlist(field) if file.filename]:
+        return files
+    raise InputError("No file was sent", "Choose one")
+
+
+def uploads(field: str = "file") -> list[Upload]:
+    """The files sent in a field, as the services take them."""
+    return [Upload(file_name(file), file.read()) for file in sent_files(field)]
+
+
 def uploaded(field: str = "file") -> Upload:
-    """The one file sent in a field, as the services take it."""
-    files = [file for file in request.files.getlist(field) if file.filename]
-    if len(files) != 1:
-        raise InputError(
-            "Several files were sent" if files else "No file was sent", f"Send one, in the field {field!r}"
-        )
-    return Upload(file_name(files[0]), files[0].read())
+    if len(sent_files(field)) > 1:
+        raise InputError("Several files were sent", "Send one at a time")
+    return uploads(field)[0]
 
 
 def download(content: bytes | str, name: str, media_type: str = "text/plain") -> Response:

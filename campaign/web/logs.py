@@ -12,6 +12,13 @@ from campaign.web.access import person
 _log = logging.getLogger("campaign.requests")
 
 
+class MaskingFormatter(logging.Formatter):
+    """For the server's own messages too, which quote a request's address when they cannot handle it."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return masked(super().format(record))
+
+
 def masked(text: str) -> str:
     return PATTERN.sub("[secret]", text)
 

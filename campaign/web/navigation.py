@@ -12,7 +12,7 @@ SECTIONS = {
     "": [
         ("Overview", "compass", "tracks.overview"),
         ("Topics", "card-text", "topics.index"),
-        ("Submit a run", "upload", "submissions.submit"),
+        ("Submit a run", "upload", "submissions.form"),
         ("My team", "people", "teams.mine"),
         ("Judge", "check2-square", "judge.index"),
         ("Results", "bar-chart", "results.index"),

@@ -1,6 +1,7 @@
 """Errors as pages or as JSON, each with the status that fits its kind."""
 
 import logging
+from collections import Counter
 from typing import Any
 
 from apiflask import APIFlask, HTTPError
@@ -38,6 +39,11 @@ def problems_of(error: CampaignError) -> list[Problem]:
     if isinstance(error, InputError):
         return error.problems
     return [Problem(_kind(error)[1], error.cause, error.remedy, error.file, error.line)]
+
+
+def listed(problems: list[Problem]) -> list[dict[str, Any]]:
+    """Problems as the API gives them."""
+    return [problem._asdict() for group in errors.by_kind(problems).values() for problem in group[:LISTED_PER_KIND]]
 
 
 def install(app: APIFlask) -> None:
@@ -100,7 +106,5 @@ def _answer(
     if not is_api():
         page = render_template("error.html", status=status, message=message, problems=problems)
         return make_response(page, status, headers)
-    groups = errors.by_kind(problems)
-    listed = [problem._asdict() for group in groups.values() for problem in group[:LISTED_PER_KIND]]
-    counts = {kind: len(group) for kind, group in groups.items()}
-    return jsonify(error=kind, message=message, problems=listed, counts=counts), status, headers
+    counts = Counter(problem.kind for problem in problems)
+    return jsonify(error=kind, message=message, problems=listed(problems), counts=counts), status, headers

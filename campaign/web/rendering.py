@@ -19,6 +19,7 @@ from campaign.services import deadlines
 from campaign.services.permissions import Action
 from campaign.web import navigation, refusals
 from campaign.web.access import installation, person
+from campaign.web.security import public_root
 
 # Images stay out: the content security policy would block them anyway.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -30,7 +31,14 @@ def install(app: Flask) -> None:
     app.jinja_loader = ChoiceLoader([FileSystemLoader(folder) for folder in folders])
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
-        markdown=markdown, moment=moment, time_left=time_left, number="{:,}".format, counted=errors.counted
+        markdown=markdown,
+        as_typed=deadlines.typed,
+        pairs=lambda values: [(value, value) for value in values],
+        without_options=without_options,
+        moment=moment,
+        time_left=time_left,
+        number="{:,}".format,
+        counted=errors.counted,
     )
     app.jinja_env.globals.update(
         Action=Action,
@@ -40,6 +48,7 @@ def install(app: Flask) -> None:
         icon=icon,
         may=lambda action: "standing" in g and g.standing.may(action),
         person=person,
+        public_root=public_root,
         refused=lambda: refusals.problems_of(g.refusal) if "refusal" in g else [],
         track_menu=navigation.track_menu,
         url_with=url_with,
@@ -74,6 +83,11 @@ def moment(when: datetime, zone: str | None = None, seconds: bool = False) -> Ma
 
 def time_left(deadline: datetime) -> str:
     return deadlines.time_left(deadline, installation().visitor.clock())
+
+
+def without_options(remedy: str) -> str:
+    """A remedy without its aside for the command line, such as `(--replace)`."""
+    return re.sub(r" \(--[a-z-]+\)", "", remedy)
 
 
 def url_with(**changes: Any) -> str:

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, request, url_for
+from flask import Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.exceptions import SecurityError
 from werkzeug.middleware.proxy_fix import ProxyFix
@@ -51,10 +51,9 @@ def install(app: Flask, settings: Settings) -> None:
         return response
 
 
-def absolute_url(endpoint: str, **arguments: str) -> str:
-    """An address to hand to someone else."""
-    root = installation().settings.public_url or request.host_url
-    return root.rstrip("/") + url_for(endpoint, **arguments)  # type: ignore[arg-type]
+def public_root() -> str:
+    """The server's address, to hand to someone else."""
+    return (installation().settings.public_url or request.host_url).rstrip("/")
 
 
 def _own_hosts(settings: Settings) -> frozenset[str] | None:

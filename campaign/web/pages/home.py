@@ -2,7 +2,8 @@
 
 from flask import Blueprint, render_template
 
-from campaign.services import jobs, standing
+from campaign.services import jobs, standing, tracks
+from campaign.services.accounts import registrations
 from campaign.web.access import Access, allow, context
 
 blueprint = Blueprint("home", __name__)
@@ -12,7 +13,8 @@ blueprint = Blueprint("home", __name__)
 @allow(Access.ANYONE)
 def index() -> str:
     ctx = context()
-    return render_template("home.html", standings=standing.everywhere(ctx), jobs=jobs.running(ctx))
+    asked = {each.track.name for each in registrations.own(ctx)}
+    return render_template("home.html", tracks=tracks.list_tracks(ctx), asked=asked, jobs=jobs.running(ctx))
 
 
 @blueprint.get("/health")
