@@ -11,7 +11,8 @@ _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([A-Za-z][\w.:-]*)\s*=\s*(?:"([^"]*)"|'(
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{0,31});")
 # The Federal Register's and Ziff's own entities, which HTML lacks or reads otherwise.
 _TIPSTER_ENTITIES = {"hyph": "-", "blank": " ", "AMP": "&"}
-_ASIDE = re.compile(r"<!--(.*?)(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+# The ending is optional only so that many unclosed openings cost one pass.
+_ASIDE = re.compile(r"<!--(.*?)(-->|\Z)|<!\[CDATA\[(.*?)(\]\]>|\Z)", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
@@ -52,7 +53,7 @@ def escape(text: str) -> str:
 
 def without_comments(text: str) -> str:
     """Markup with its comments blanked and its CDATA sections escaped. Every line keeps its number."""
-    return _ASIDE.sub(lambda found: html.escape(found[2] or "") + "\n" * (found[1] or "").count("\n"), text)
+    return _ASIDE.sub(_set_aside, text)
 
 
 def one_line(text: str) -> str:
@@ -62,6 +63,12 @@ def one_line(text: str) -> str:
 def paragraphs(text: str) -> list[str]:
     """The paragraphs of hard-wrapped text, each on one line."""
     return [paragraph for part in _BLANK_LINE.split(text) if (paragraph := one_line(part))]
+
+
+def _set_aside(found: re.Match[str]) -> str:
+    if found[2]:
+        return "\n" * found[1].count("\n")
+    return html.escape(found[3]) if found[4] else found[0]
 
 
 def _character(entity: re.Match[str]) -> str:

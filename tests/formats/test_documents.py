@@ -70,6 +70,7 @@ DIALECTS = {
         DocumentText("h", [("au", "x")], ["t", "u"]),
     ),
     "unclosed fields": ("<doc>\n<docno> a\n<title> h\n<text>\nt\n</doc>", DocumentText("h", [], ["t"])),
+    "unclosed comment": ("<DOC><DOCNO>a</DOCNO>t <!-- u</DOC>", DocumentText("", [], ["t <!-- u"])),
     "no text tag": ("<Doc>\n<DocNo>a</DocNo>\nt\nu\n</Doc>", DocumentText("", [], ["t u"])),
     "gigaword": (
         '<DOC id="a" type="story"><TEXT><P>t</P><P>u</P></TEXT></DOC>',
@@ -168,6 +169,8 @@ A, B = "<DOC>\n<DOCNO>a</DOCNO>\n</DOC>\n", "<DOC>\n<DOCNO>b</DOCNO>\n</DOC>\n"
         (A + "<DOC>\ntext\n</DOC>\n" + B, 4, "no <DOCNO>"),
         (A + "<DOC>\n<DOCNO> </DOCNO>\n</DOC>\n" + B, 4, "no id"),
         (A + "<DOC>\n<DOCNO>x y</DOCNO>\n</DOC>\n" + B, 4, "could not be written in a run"),
+        (A + "<DOC>\n<DOCNO>x</DOCNO>\n<DOCNO>y</DOCNO>\n</DOC>\n" + B, 4, "two <DOCNO>"),
+        (trecweb("a", b"") + b"<DOC>\n<html></html>\n</DOC>\n" + trecweb("b", b""), 9, "no <DOCNO>"),
         (A + B + A, 7, "already read at line 1"),
         ((A + "<DOC>\n<DOCNO>x</DOCNO>\né\n</DOC>\n" + B).encode("latin-1"), 6, "not UTF-8"),
         (trecweb("a", b"") + trecweb("x", b"")[:-7] + trecweb("b", b""), 9, "no closing </DOC>"),

@@ -1,7 +1,7 @@
 """Documents packed for storage: a few dozen compressed together, with a listing that can be read alone."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import orjson
@@ -11,7 +11,7 @@ from isal.isal_zlib import crc32
 from campaign.errors import Problem
 from campaign.formats.documents.chunks import Chunk
 from campaign.formats.documents.dialects import DIALECTS
-from campaign.formats.documents.reader import Document, chunks_of, documents_in
+from campaign.formats.documents.reader import Document, chunks_of, documents_in, without_repeats
 from campaign.formats.documents.record import Layout, ReadOptions
 from campaign.formats.documents.sources import is_broken
 from campaign.formats.streams import Source
@@ -60,10 +60,13 @@ def scan(
                     problems.append(found)
                 elif wanted is None or found.id in wanted:
                     documents.append(found)
-            groups = [documents] if options.ids_only else _groups(documents)
-            blocks += (_pack(group, options.ids_only, compressor) for group in groups if group)
+            # Indexing finds every repeat; finding the near ones now ends a hopeless load early.
+            if not tolerant and len({document.id for document in documents}) < len(documents):
+                repeats = (found for found in without_repeats(documents) if isinstance(found, Problem))
+                problems += islice(repeats, MOST_PROBLEMS + 1)
             if len(problems) > MOST_PROBLEMS and not tolerant and sum(map(is_broken, problems)) > MOST_PROBLEMS:
                 return blocks, problems
+            blocks += (_pack(group, options.ids_only, compressor) for group in _groups(documents, options.ids_only))
     return blocks, problems
 
 
@@ -73,15 +76,16 @@ def unpack(listing: bytes, content: bytes) -> list[bytes]:
     return [data[start:end] for start, end in pairwise(accumulate(Listing.unpack(listing).sizes, initial=0))]
 
 
-def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def _groups(documents: Iterable[Document], ids_only: bool) -> Iterator[list[Document]]:
     group, size = [], 0
     for document in documents:
         group.append(document)
-        size += len(document.raw)
+        size += len(document.id if ids_only else document.raw)
         if size >= BLOCK_BYTES:
             yield group
             group, size = [], 0
-    yield group
+    if group:
+        yield group
 
 
 def _pack(documents: list[Document], ids_only: bool, compressor: zstandard.ZstdCompressor) -> Block:

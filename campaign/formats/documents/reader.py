@@ -45,18 +45,20 @@ def display_record(raw: bytes, layout: Layout) -> DocumentText:
 
 def read_documents(sources: Iterable[Source], options: ReadOptions | None = None) -> Iterator[Document | Problem]:
     """Each document of some files, folders and archives, and a problem for each part that gives none."""
-    options = options or ReadOptions()
+    return without_repeats(_every_record(sources, options or ReadOptions()))
+
+
+def without_repeats(items: Iterable[Document | Problem]) -> Iterator[Document | Problem]:
+    """A problem in place of each document whose id came before."""
     first: dict[str, tuple[str, int]] = {}
-    for file in files_under(sources, options.exclude):
-        for chunk in [file] if isinstance(file, Problem) else chunks_of(file, options):
-            for item in [chunk] if isinstance(chunk, Problem) else documents_in(chunk, options):
-                if isinstance(item, Problem):
-                    yield item
-                elif item.id in first:
-                    yield repeated(item.id, item.file, item.line, *first[item.id])
-                else:
-                    first[item.id] = item.file, item.line
-                    yield item
+    for item in items:
+        if isinstance(item, Problem):
+            yield item
+        elif item.id in first:
+            yield repeated(item.id, item.file, item.line, *first[item.id])
+        else:
+            first[item.id] = item.file, item.line
+            yield item
 
 
 def chunks_of(source: Source, options: ReadOptions) -> Iterator[Chunk | Problem]:
@@ -91,6 +93,12 @@ def documents_in(chunk: Chunk, options: ReadOptions) -> Iterator[Document | Prob
 def repeated(name: str, file: str, line: int, first_file: str, first_line: int) -> Problem:
     place = f"line {first_line}" if first_file == file else f"{first_file}, line {first_line}"
     return Problem("repeated-document", f"Document {name} was already read at {place}", "Remove one", file, line)
+
+
+def _every_record(sources: Iterable[Source], options: ReadOptions) -> Iterator[Document | Problem]:
+    for file in files_under(sources, options.exclude):
+        for chunk in [file] if isinstance(file, Problem) else chunks_of(file, options):
+            yield from [chunk] if isinstance(chunk, Problem) else documents_in(chunk, options)
 
 
 def _undecodable(data: bytes, layout: Layout) -> int | None:

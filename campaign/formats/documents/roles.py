@@ -20,8 +20,6 @@ BODY_NAMES = frozenset(
 TEXT_NAMES = HEADLINE_NAMES | BODY_NAMES
 # Anything longer is read as text, not glanced at as a field.
 _LONGEST_FIELD = 300
-# SMART's citation vectors are long, and are not for reading.
-_NEVER_BODY = ("references", "url")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
 # Newswire marks a paragraph by indenting its first line.
 _INDENTED = re.compile(r"""(?<=[.!?"'):])[ \t]{0,80}\n(?=[ \t]{2}|\t)""")
@@ -44,7 +42,7 @@ def arrange(parts: Iterable[tuple[str, str]], *, wrapped: bool) -> DocumentText:
             continue
         if name in HEADLINE_NAMES and not headline:
             headline = one_line(text)
-        elif name in TEXT_NAMES or (len(text) > _LONGEST_FIELD and name not in _NEVER_BODY):
+        elif name in TEXT_NAMES or (len(text) > _LONGEST_FIELD and "url" not in name):
             body += paragraphs(_INDENTED.sub("\n\n", text) if wrapped else text.replace("\n", "\n\n"))
         else:
             fields.append((name, one_line(text)))

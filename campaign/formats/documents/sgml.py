@@ -51,7 +51,7 @@ def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[
     """The records that a pattern opens and closes. Its one group holds an opening tag's attributes, else is None."""
     id_tag, record = _id_tag(layout.id_field), layout.record.upper()
     unclosed = f"This record has no closing </{record}>", "Add it, or check that the file is whole"
-    opening, end = None, 0
+    opening, end, is_docno = None, 0, layout.id_field == "docno"
     for edge in edges.finditer(data):
         if edge[1] is not None:
             if opening:
@@ -69,7 +69,9 @@ def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[
             yield opening.start(), "", raw
         elif opening[1] and layout.id_field in (named := _attributes(opening, layout.encoding)):
             yield opening.start(), named[layout.id_field].strip(), raw
-        elif found := id_tag.search(raw):
+        elif (found := id_tag.search(raw)) and is_docno and raw.find(found[0][: len("<DOCNO>")], found.end() + 1) > 0:
+            yield Flaw(opening.start(), "This record has two <DOCNO> tags", f"Put </{record}> and <{record}> between")
+        elif found:
             yield opening.start(), unescape(found[1].decode(layout.encoding, "surrogateescape")).strip(), raw
         else:
             yield _without_id(opening, layout)

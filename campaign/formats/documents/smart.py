@@ -36,4 +36,5 @@ def words(raw: bytes, layout: Layout) -> bytes:
 
 def display(raw: bytes, layout: Layout) -> DocumentText:
     body = plain_line_ends(raw.decode(layout.encoding, "replace")).partition("\n")[2]
-    return arrange(smart_fields(body), wrapped=True)
+    # The citation vectors are rows of numbers, not for reading.
+    return arrange((field for field in smart_fields(body) if field[0] != "references"), wrapped=True)

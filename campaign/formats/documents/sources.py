@@ -1,12 +1,14 @@
 """The files in folders and archives, as decompressed streams."""
 
+import fnmatch
 import io
 import os
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatch
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -30,7 +32,7 @@ _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, O
 Member = tuple[str, io.BufferedReader]
 
 
-def files_under(sources: Iterable[Source], exclude: Sequence[str] = ()) -> Iterator[Source | Problem]:
+def files_under(sources: Iterable[Source], exclude: tuple[str, ...] = ()) -> Iterator[Source | Problem]:
     """Each source, or for a folder its files in the order of their names."""
     for source in sources:
         if isinstance(source, Upload) or not Path(source).is_dir():
@@ -39,7 +41,7 @@ def files_under(sources: Iterable[Source], exclude: Sequence[str] = ()) -> Itera
             yield from _folder(Path(source), Path(source), exclude, set())
 
 
-def members(raw: IO[bytes], name: str, exclude: Sequence[str], depth: int = 0) -> Iterator[Member | Problem]:
+def members(raw: IO[bytes], name: str, exclude: tuple[str, ...], depth: int = 0) -> Iterator[Member | Problem]:
     """A file's name and decompressed content; for an archive, those of each file in it."""
     with decompressed(raw, name) as stream:
         head = stream.peek(512)
@@ -52,7 +54,7 @@ def members(raw: IO[bytes], name: str, exclude: Sequence[str], depth: int = 0) -
         try:
             for path, member in _zip(_seekable(raw, stream, name, depth)) if is_zip else _tar(stream):
                 inner = f"{name}/{PurePosixPath(path.lstrip('/'))}"
-                if member is None or _is_companion(PurePosixPath(path), exclude):
+                if member is None or _is_companion(path, exclude):
                     yield _passed_over(inner)
                 else:
                     yield from members(member, inner, exclude, depth + 1)
@@ -71,15 +73,15 @@ def size_of(source: Source) -> int | None:
     return Path(source).stat().st_size if source != "-" and os.path.isfile(source) else None  # noqa: PTH113
 
 
-def _folder(folder: Path, top: Path, exclude: Sequence[str], seen: set[Path]) -> Iterator[Source | Problem]:
+def _folder(folder: Path, top: Path, exclude: tuple[str, ...], seen: set[Path]) -> Iterator[Source | Problem]:
     seen.add(folder.resolve())
     try:
-        paths = sorted(folder.iterdir())
+        paths = sorted(folder.iterdir(), key=str)
     except OSError as error:
         cause = f"The folder cannot be opened: {error.strerror}"
         raise InputError(cause, "Check its permissions", source_name(folder)) from error
     for path in paths:
-        if _is_companion(PurePosixPath(path.relative_to(top).as_posix()), exclude):
+        if _is_companion(path.relative_to(top).as_posix(), exclude):
             yield _passed_over(str(path))
         elif path.is_dir() and path.resolve() not in seen:
             yield from _folder(path, top, exclude, seen)
@@ -88,10 +90,15 @@ def _folder(folder: Path, top: Path, exclude: Sequence[str], seen: set[Path]) ->
             yield path if path.is_file() or not path.exists() else _passed_over(str(path))
 
 
-def _is_companion(path: PurePosixPath, exclude: Sequence[str]) -> bool:
-    names = [part.lower() for part in path.parts if part != ".."]
-    patterns = [*_COMPANIONS, *(pattern.lower() for pattern in exclude)]
-    return any(fnmatch(name, pattern) for name in [*names, "/".join(names)] for pattern in patterns)
+def _is_companion(path: str, exclude: tuple[str, ...]) -> bool:
+    """Whether a path within a folder or archive, or any one name along it, is to be passed over."""
+    names = [name for name in path.split("/") if name.strip(".")]
+    return any(map(_any_pattern(exclude).match, [*names, "/".join(names)]))
+
+
+@lru_cache
+def _any_pattern(exclude: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, [*_COMPANIONS, *exclude])), re.IGNORECASE)
 
 
 def _passed_over(name: str) -> Problem:

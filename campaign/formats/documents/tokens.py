@@ -1,6 +1,6 @@
 """Tokens counted for many documents at once, without making a string of each."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from string import ascii_letters
 
 import numpy as np
@@ -18,5 +18,6 @@ def count_tokens(texts: list[bytes], *, skip_tags: bool) -> list[int]:
         is_tag = (data[starts] == ord("<")) & (data[ends] == ord(">")) & _STARTS_TAG[data[starts + 1]]
         starts, lengths = starts[is_tag], (ends - starts + 1)[is_tag]
         in_token[np.arange(lengths.sum()) + np.repeat(starts + lengths - lengths.cumsum(), lengths)] = False
-    offsets = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
-    return np.add.reduceat(in_token[1:] > in_token[:-1], offsets, dtype=np.int32).tolist()
+    is_first = in_token[1:] > in_token[:-1]
+    offsets = accumulate((len(text) + 1 for text in texts), initial=0)
+    return [int(np.count_nonzero(is_first[start:end])) for start, end in pairwise(offsets)]

@@ -8,9 +8,10 @@ from campaign.formats.documents.html_text import page_text, page_words
 from campaign.formats.documents.record import DocumentText, Flaw, Found, Layout, ReadOptions, last_match
 
 _HEADER = re.compile(rb"<DOCHDR>(.*?)(?:</DOCHDR>|\Z)", re.DOTALL | re.IGNORECASE)
-# A crawled page may hold <doc> tags of its own, so ours must stand where these files put them.
-_OPENING = rb"DOC((?:\s[^<>]{0,2000})?)>(?=[^<]{0,200}</?DOC(?:NO|OLDNO|HDR)>)"
-_CLOSING = rb"/DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOC[\s>][^<]{0,2000}</?DOC(?:NO|OLDNO|HDR)>|<DOCNO>))"
+# A crawled page may hold <doc> tags of its own. Ours lead to an id or a header, or are capitals that start a line.
+_IS_OURS = rb"(?=(?-i:(?<=\n<)DOC>)|DOC(?:\s[^<>]{0,2000})?>[^<]{0,200}</?DOC(?:NO|OLDNO|HDR)>)"
+_OPENING = _IS_OURS + rb"DOC((?:\s[^<>]{0,2000})?)>"
+_CLOSING = rb"/DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOCNO>|<%s))" % _IS_OURS
 _START = re.compile(b"<" + _OPENING, re.IGNORECASE)
 _EDGES = re.compile(b"<(?:%s|%s)" % (_OPENING, _CLOSING), re.IGNORECASE)
 

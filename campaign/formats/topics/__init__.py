@@ -22,7 +22,7 @@ __all__ = [
 ]
 
 # MS MARCO's 800,000 training queries take 35 MB.
-MAX_TOPIC_FILE_BYTES = 256 << 20
+MAX_TOPIC_FILE_BYTES = 64 << 20
 # The first that recognises a file reads it.
 DIALECTS = (json_lines, smart, tagged, delimited)
 

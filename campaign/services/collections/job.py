@@ -33,7 +33,7 @@ class LoadOptions(NamedTuple):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(self.encoding, self.record, self.id_field, self.exclude, self.ids_only)
+        return ReadOptions(self.encoding, self.record, self.id_field, (*self.exclude,), self.ids_only)
 
 
 @dataclass

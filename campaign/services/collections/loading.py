@@ -75,7 +75,7 @@ def _run(
     interrupted = _interrupted(job)
     if scheduler:
         sources = [_absolute(source) for source in sources]  # workers have their own working folders
-    files = list(files_under(sources, job.options.exclude))
+    files = list(files_under(sources, job.options.reading.exclude))
     job.paths = [storable(str(_absolute(source))) for source in sources if not isinstance(source, Upload)]
     job.fingerprint = _fingerprint(files, job.options, wanted)
     start = Place(0, 0)

@@ -106,17 +106,21 @@ def _items(
         before += size or 0
 
 
-def _tasks(items: Iterator[tuple[Item, int, Place]]) -> Iterator[tuple[Place, list[Item]]]:
-    """Small items gathered into tasks, each with the place that follows it."""
+def _tasks(items: Iterator[tuple[Item, int, Place]]) -> Iterator[tuple[Place, list[Item], int]]:
+    """Small items gathered into tasks, each with the place that follows it and the bytes that it holds."""
     task, total = [], 0
     for item, weight, place in items:
         task.append(item)
         total += max(weight, _LEAST_WEIGHT)
         if total >= CHUNK_BYTES // 2:
-            yield place, task
+            yield place, task, _held(task)
             task, total = [], 0
     if task:
-        yield place, task
+        yield place, task, _held(task)
+
+
+def _held(task: list[Item]) -> int:
+    return sum(len(item.data) for item in task if isinstance(item, Chunk))
 
 
 def _store(job: Job, new_blocks: list[blocks.Block], problems: list[Problem], place: Place) -> None:

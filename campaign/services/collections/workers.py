@@ -15,22 +15,24 @@ Result = TypeVar("Result")
 
 # Decompressing, compressing and counting run outside Python's lock; beyond this many threads, the rest dominates.
 _MOST_THREADS = 4
+# The bytes that the tasks in hand may hold.
+_MOST_WEIGHT = 48 << 20
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 
 
 def in_order(
-    function: Callable[[Task], Result], tasks: Iterable[tuple[Label, Task]], scheduler: str | None
+    function: Callable[[Task], Result], tasks: Iterable[tuple[Label, Task, int]], scheduler: str | None
 ) -> Iterator[tuple[Label, Result]]:
-    """Each task's label with its result. Only a few run ahead of the one awaited, which bounds the memory."""
+    """The label and result of each task. Only a few tasks, of bounded weight, run ahead of the one awaited."""
     with _cluster(scheduler) if scheduler else _threads() as (submit, width):
-        running: deque[tuple[Label, Future[Result]]] = deque()
-        for label, task in tasks:
-            running.append((label, submit(function, task)))
-            if len(running) > 2 * width:
-                done, future = running.popleft()
+        running: deque[tuple[Label, Future[Result], int]] = deque()
+        for label, task, weight in tasks:
+            running.append((label, submit(function, task), weight))
+            while len(running) > 2 * width or sum(weight for *_, weight in running) > _MOST_WEIGHT:
+                done, future, _ = running.popleft()
                 yield done, future.result()
-        yield from ((done, future.result()) for done, future in running)
+        yield from ((done, future.result()) for done, future, _ in running)
 
 
 @contextmanager
