@@ -1,10 +1,10 @@
 """Where writers wait. `take` raises TimeoutError if the caller's turn has not come after so many seconds."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,25 +22,29 @@ class Turns:
     def __init__(self, database: Path) -> None:
         self._database = database
         self._among_threads = threading.Lock(), threading.Lock()
+        self._files_by_process: dict[int, tuple[Any, Any]] = {}
 
     @contextmanager
     def take(self, seconds: float) -> Iterator[None]:
         deadline = time.monotonic() + seconds
         with ExitStack() as held:
             # Threads settle it among themselves first, so that only one of each process polls the files.
-            for gate, lock in (self._among_threads, self._among_processes):
+            for gate, lock in (self._among_threads, self._among_processes()):
                 with _holding(gate, deadline):
                     held.enter_context(_holding(lock, deadline))
             yield
 
-    @cached_property
     def _among_processes(self) -> tuple[Any, Any]:
+        # A server forks its workers, and each needs file locks of its own.
+        if (process := os.getpid()) not in self._files_by_process:
+            self._files_by_process[process] = self._file_lock("gate"), self._file_lock("turn")
+        return self._files_by_process[process]
+
+    def _file_lock(self, ending: str) -> Any:
         from filelock import FileLock
 
         database = self._database.resolve()  # every name for the file must lead to the same locks
-        mode = database.stat().st_mode & 0o666
-        gate, lock = (FileLock(f"{database}-{end}", mode=mode, poll_interval=_POLL_SECONDS) for end in ("gate", "turn"))
-        return gate, lock
+        return FileLock(f"{database}-{ending}", mode=database.stat().st_mode & 0o666, poll_interval=_POLL_SECONDS)
 
 
 class Places:
