@@ -40,7 +40,7 @@ class GroupedQrels(Qrels):
     entries: Entries
 
     def by_group(self) -> Qrels:
-        """The lines in which a pair may not repeat, under topics of the form "topic (group n)". Preferences have none."""
+        """The lines on which a pair may not repeat (none for preferences), under topics named "topic (group n)"."""
         rows = np.arange(len(self.entries.pairs) if self.kind == "qrels_jg" else 0)
         pairs, count = self.entries.pairs[rows], int(self.entries.groups.max()) + 1
         keys, codes = np.unique(

@@ -47,7 +47,7 @@ def locate_table(table: Table, qrels: Qrels, options: Options, scored_only: bool
         return check_and_locate(run)
 
     def check_and_locate(run: Run) -> tuple[Positions, dict[str, list[Problem]]]:
-        ranking = rank(run, options.version)
+        ranking = rank(run, options.version, for_preferences=qrels.kind == "prefs")
         later, first = run.repeats()
         if len(later) and scored_only:
             run = run.select(_scored_rows(ranking, qrels, options.depth))

@@ -45,8 +45,11 @@ def comparable_scores(scores: Array, version: int = 10) -> Array:
         return scores.astype(np.float32) if version == 9 else scores
 
 
-def rank(run: Run, version: int = 10) -> Ranking:
-    """Rank a run. Most arrive in order, so only what is out of order, or tied, is sorted."""
+def rank(run: Run, version: int = 10, for_preferences: bool = False) -> Ranking:
+    """Rank a run. Most arrive in order, so only what is out of order, or tied, is sorted.
+
+    trec_eval's preference measures alone break ties by ascending id.
+    """
     topics, scores = run.topic_codes, comparable_scores(run.scores, version)
     order = np.arange(len(run), dtype=np.int32)
     if (topics[1:] < topics[:-1]).any():
@@ -60,7 +63,7 @@ def rank(run: Run, version: int = 10) -> Ranking:
         order, scores = order.take(by_score), scores.take(by_score)
     tied = (scores[1:] == scores[:-1]) & same_topic
     if tied.any():
-        _break_ties(order, tied, run.documents)
+        _break_ties(order, tied, run.documents, descending=not for_preferences)
     return Ranking(run.tag, run.topics, offsets, order.astype(np.int32, copy=False), run.documents, run)
 
 
@@ -81,8 +84,8 @@ def share_vocabulary(rankings: Sequence[Ranking]) -> list[Ranking]:
     ]
 
 
-def _break_ties(order: Array, tied: Array, documents: Texts) -> None:
-    """Sort, in place, each stretch of `order` whose neighbours are `tied` by document id, descending.
+def _break_ties(order: Array, tied: Array, documents: Texts, descending: bool) -> None:
+    """Sort, in place, each stretch of `order` whose neighbours are `tied` by document id.
 
     Each round packs the stretch's number and the ids' next few bytes into one integer, sorts the integers, and
     leaves to the next round only what is still tied.
@@ -101,8 +104,8 @@ def _break_ties(order: Array, tied: Array, documents: Texts) -> None:
         stretches = np.cumsum(~follows, dtype=np.uint64)
         width = (64 - int(stretches[-1]).bit_length()) // 8
         starts = words.starts.take(rows) + np.minimum(lengths, done)
-        leading = ~words.read(starts, lengths - done, 1)[:, 0].byteswap() >> np.uint64(64 - 8 * width)
-        keys = stretches << np.uint64(8 * width) | leading
+        leading = words.read(starts, lengths - done, 1)[:, 0].byteswap()
+        keys = stretches << np.uint64(8 * width) | (~leading if descending else leading) >> np.uint64(64 - 8 * width)
         if (keys[1:] < keys[:-1]).any():
             by_key = np.argsort(keys)
             order[places], keys = rows.take(by_key), keys.take(by_key)

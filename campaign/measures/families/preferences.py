@@ -24,7 +24,7 @@ _FULFILLED = "A preference is fulfilled if its better document is retrieved, and
 
 
 def _tally(better: Array, worse: Array, retrieved: int, needed: int) -> tuple[Array, Array]:
-    """Which preferences are fulfilled, and which count. Positions from `retrieved` on are of documents not retrieved."""
+    """Which preferences are fulfilled, and which count. From `retrieved` on, positions are not in the run."""
     counts = (better < retrieved).astype(np.int8) + (worse < retrieved) >= needed
     return counts & (better < worse) & (better < retrieved), counts
 
