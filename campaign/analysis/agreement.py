@@ -82,6 +82,7 @@ class Report:
 
 def scale_of(grades: Sequence[int] | Integers, relevant_from: int) -> Scale:
     distinct = np.unique(np.asarray(grades, dtype=np.int64))
+    distinct = distinct[distinct >= 0]
     if len(distinct) > MOST_GRADES:
         raise LimitError(
             f"There are {len(distinct):,} different grades; agreement is measured over at most {MOST_GRADES}",

@@ -26,6 +26,7 @@ def compare_sets(
 
 
 def ratings_of(sets: Mapping[str, Qrels], topics: Sequence[str] = ()) -> Ratings:
+    """As in trec_eval, a negative grade counts as unjudged."""
     every = list(sets.values()) or [Qrels.of([], [], [])]
     names = list(dict.fromkeys([*topics, *(topic for qrels in every for topic in qrels.topics)]))
     codes = {name: code for code, name in enumerate(names)}
@@ -35,4 +36,4 @@ def ratings_of(sets: Mapping[str, Qrels], topics: Sequence[str] = ()) -> Ratings
     document, distinct = texts.encode(texts.concatenate([qrels.documents for qrels in every]))
     assessor = np.repeat(np.arange(len(every)), [len(qrels) for qrels in every])
     grade = np.concatenate([qrels.grades for qrels in every])
-    return Ratings(names, list(sets), topic, topic * len(distinct) + document, assessor, grade)
+    return Ratings(names, list(sets), topic, topic * len(distinct) + document, assessor, grade).where(grade >= 0)

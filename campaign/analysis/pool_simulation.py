@@ -14,7 +14,7 @@ from campaign.measures.positions import locate
 from campaign.measures.ranking import Ranking
 from campaign.measures.scoring import Options, score_positions
 from campaign.pooling.candidates import Candidates, candidates_of
-from campaign.pooling.choosing import checked_seed, choices, shares, topic_random
+from campaign.pooling.choosing import checked_seed, choices, shares, topic_random, truth_of
 from campaign.pooling.registry import OPEN, Strategy
 from campaign.pooling.selection import checked_positive
 from campaign.progress import Progress, silent
@@ -73,15 +73,16 @@ def simulate(
     if len(rankings) < 2:
         raise StateError("One run has no order to keep", "Simulate with at least two runs")
     numbers = range(checked_seed(first_seed), first_seed + seeds)
-    grades = {(topic, document): grade for topic, document, grade in qrels.rows() if grade >= 0}
+    grades: dict[str, dict[str, int]] = {topic: {} for topic in qrels.topics}
+    for topic, document, grade in qrels.select(qrels.grades >= 0).rows():
+        grades[topic][document] = grade
     sizes, relevant, turns, unjudged = [], [], [], 0
     for at, candidates in enumerate(candidates_of(rankings, qrels.topics, checked_positive(depth, "depth"))):
         progress("Replaying the topics", at, len(qrels.topics))
         topic = qrels.topics[at]
-        given = [grades.get((topic, document)) for document in candidates.documents]
-        truth = np.array([grade is not None and grade >= relevant_from for grade in given], dtype=np.int8)
-        sizes.append(len(given))
-        unjudged += given.count(None)
+        truth = truth_of(candidates, grades[topic], relevant_from)
+        sizes.append(len(truth))
+        unjudged += sum(document not in grades[topic] for document in candidates.documents)
         relevant += [(at, candidates.documents[each]) for each in np.flatnonzero(truth)]
         turns.append([_turns(strategy, candidates, truth, topic, numbers) for strategy in strategies])
     if not relevant:

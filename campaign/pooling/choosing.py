@@ -33,6 +33,11 @@ def verdicts_of(candidates: Candidates, grades: Mapping[str, int | None], releva
     return np.array([known.get(document, OPEN) for document in candidates.documents], dtype=np.int8)
 
 
+def truth_of(candidates: Candidates, grades: Mapping[str, int], relevant_from: int) -> Verdicts:
+    """The verdicts that finished judgments give, with the unjudged as not relevant."""
+    return np.maximum(verdicts_of(candidates, grades, relevant_from), NOT_RELEVANT)
+
+
 def choices(
     strategy: Strategy,
     candidates: Candidates,

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from campaign.formats import texts
+from campaign.measures.positions import ranges
 from campaign.measures.ranking import Ranking
 
 Integers = NDArray[np.int64]
@@ -62,9 +63,14 @@ def longest(rankings: Sequence[Ranking]) -> int:
     return max(int(np.diff(ranking.offsets).max(initial=0)) for ranking in rankings)
 
 
+def truncated(ranking: Ranking, depth: int) -> Ranking:
+    """The top `depth` of each topic."""
+    lengths = np.minimum(np.diff(ranking.offsets), depth)
+    codes = ranking.codes[ranges(ranking.offsets[:-1], lengths)]
+    return ranking._replace(offsets=texts.offsets_of(lengths), codes=codes)
+
+
 def _keys(ranking: Ranking, index: dict[str, int], size: int, depth: int) -> Integers:
-    topic = np.array([index.get(name, -1) for name in ranking.topics], dtype=np.int64)
-    taken = np.minimum(np.diff(ranking.offsets), depth) * (topic >= 0)
-    above = np.arange(taken.sum()) - np.repeat(taken.cumsum() - taken, taken)
-    codes = ranking.codes[np.repeat(ranking.offsets[:-1], taken) + above]
-    return (np.repeat(topic * size, taken) + codes) * (depth + 1) + above + 1
+    top = truncated(ranking, depth)
+    topic = np.repeat(np.array([index.get(name, -1) for name in top.topics], dtype=np.int64), np.diff(top.offsets))
+    return ((topic * size + top.codes) * (depth + 1) + top.ranks())[topic >= 0]

@@ -1,16 +1,17 @@
 """From rankings to the documents to judge, by any strategy and under any budget."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from campaign.errors import InputError
 from campaign.measures.ranking import Ranking
-from campaign.pooling.candidates import candidates_of
-from campaign.pooling.choosing import choose, shares, topic_random, verdicts_of
+from campaign.pooling.candidates import Candidates, candidates_of
+from campaign.pooling.choosing import choices, choose, shares, topic_random, truth_of, verdicts_of
 from campaign.pooling.depth import entries
-from campaign.pooling.registry import DEPTH, Strategy, strategy_named
+from campaign.pooling.registry import DEPTH, PENDING, Strategy, strategy_named
 
 LARGEST = 1_000_000_000
 
@@ -24,7 +25,7 @@ class Selection(NamedTuple):
 
 
 def checked_positive(number: int, what: str) -> int:
-    if not 1 <= number <= LARGEST:
+    if not (isinstance(number, int | np.integer) and 1 <= number <= LARGEST):
         raise InputError(f"The {what} cannot be {number}", f"Use a whole number from 1 to {LARGEST:,}")
     return number
 
@@ -68,3 +69,17 @@ def select_pool(
         else:
             selections.append(Selection(sorted(choose(strategy, candidates, verdicts, random, rest[at]))))
     return selections
+
+
+def replayed(
+    selection: Selection, strategy: Strategy, grades: Mapping[str, int], relevant_from: int, random: np.random.Generator
+) -> list[str]:
+    """A topic's whole pool, had an adaptive strategy been given these grades as it chose."""
+    if selection.candidates is None:
+        return selection.documents
+    candidates = Candidates.from_bytes(selection.candidates)
+    truth = truth_of(candidates, grades, relevant_from)
+    verdicts = verdicts_of(candidates, dict.fromkeys(selection.documents), relevant_from)
+    verdicts = np.where(verdicts == PENDING, truth, verdicts)
+    later = islice(choices(strategy, candidates, verdicts, random, truth), selection.remaining)
+    return sorted([*selection.documents, *(candidates.documents[each] for each in later)])
