@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from campaign.db.models import metadata
 from campaign.db.models.tracks import Role
 from campaign.formats.streams import Upload
-from campaign.services import assignments, collections, imports, judgments, members, pools, queue, tracks, verification
+from campaign.services import assignments, collections, imports, judgments, members, pools, queue, tracks
 from campaign.services.accounts import tokens
 from campaign.services.results import releases
 from tests.factories import make_track, qrels_file, submit
@@ -39,7 +39,3 @@ def everything(ctx):
             table.name: [repr(row) for row in session.execute(sa.select(table).order_by(*table.primary_key))]
             for table in metadata().sorted_tables
         }
-
-
-def faults(ctx):
-    return [f"{each.check}: {fault}" for each in verification.verify(ctx) for fault in each.faults]

@@ -2,7 +2,7 @@ import pytest
 
 from campaign.db.engine import Database
 from campaign.services.context import Context
-from tests.resilience.postgresql import Cluster
+from scripts.benchmarks.load.postgresql import Cluster
 from tests.support import program
 
 

@@ -16,8 +16,9 @@ from campaign.db.backups import archive, tables
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError, StorageError
 from campaign.services import backups, judgments, members, queue, tracks
 from campaign.services.context import Context
+from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, submit
-from tests.resilience.campaigns import everything, faults, whole_campaign
+from tests.resilience.campaigns import everything, whole_campaign
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,9 @@ from campaign.db import migrate
 from campaign.errors import StorageError
 from campaign.services import backups, imports, judgments, pools, tracks
 from campaign.services.results import releases
+from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, qrels_file, submit
-from tests.resilience.campaigns import everything, faults, whole_campaign
+from tests.resilience.campaigns import everything, whole_campaign
 
 
 @contextmanager

@@ -9,8 +9,9 @@ import sqlalchemy as sa
 from campaign.errors import StorageError
 from campaign.services import backups, grades, judgments, members, tracks
 from campaign.services.permissions import Action
+from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track
-from tests.resilience.campaigns import everything, faults, whole_campaign
+from tests.resilience.campaigns import everything, whole_campaign
 
 
 def test_a_crash_keeps_what_was_acknowledged_and_work_resumes(cluster, connect):
@@ -27,8 +28,7 @@ def test_a_crash_keeps_what_was_acknowledged_and_work_resumes(cluster, connect):
         cluster.start()
     assert everything(ctx) == acknowledged
     judgments.record(assessor, "t", "1", "a", 1)
-    cluster.crash()
-    cluster.start()
+    cluster.restart()
     # The pool's connections are all dead by now, which the next caller must not notice.
     assert ("1", "a", 1) in grades.export(ctx, "t").rows()
     assert faults(ctx) == []

@@ -13,8 +13,9 @@ from campaign.errors import ForbiddenError, NotFoundError
 from campaign.formats.streams import Upload
 from campaign.services import collections, imports, runs, topics, tracks, verification
 from campaign.services.context import Context
+from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, submit
-from tests.resilience.campaigns import everything, faults, whole_campaign
+from tests.resilience.campaigns import everything, whole_campaign
 
 RANKING_OF = "(SELECT content FROM run_rankings WHERE run_id = {})"
 DAMAGE = {

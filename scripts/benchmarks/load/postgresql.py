@@ -37,6 +37,10 @@ class Cluster:
         """Stop without a checkpoint or a word to any client, so that the next start has to recover."""
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
+    def restart(self) -> None:
+        self.crash()
+        self.start()
+
     def new_database(self, *options: str) -> str:
         name = f"campaign_{next(self._numbers)}"
         self._run("createdb", "-h", str(self.folder), "-U", "postgres", "-T", "template0", *options, name)
