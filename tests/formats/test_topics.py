@@ -138,6 +138,7 @@ def test_rows_as_people_save_them(text):
     ("text", "message"),
     [
         ("", "holds no topics"),
+        ("<doc>\n<docno>1</docno>\na, b\n</doc>", "holds no topics"),
         ("1\ta\nwrapped\n2\tb\n", "line 2: This line has no '\\t'"),
         ("1\ta\n2\tb\n1\tc\n", "line 3: Topic 1 is already on line 1"),
         ("1,a, b\n", "line 1: This row has 3 columns"),

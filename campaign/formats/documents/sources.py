@@ -25,7 +25,8 @@ PASSED_OVER = "passed-over"
 _COMPANIONS = (
     *(".*", "__macosx", "thumbs.db", "readme*", "read.me", "*.readme", "readfr*", "readchg*", "readft*"),
     *("license*", "licence*", "copying*", "copyright*", "md5sum*", "*.md5", "checksums*", "*.dtd", "*dtd", "dtds"),
-    *("*.xsd", "*.md", "queries", "queries.*", "query.text", "*.qry", "*.que", "topics.*", "*qrel", "*qrels*", "*.rel"),
+    *("*.xsd", "*.md", "queries", "queries.*", "query.text", "query-text.*", "*.qry", "*.qry.*"),
+    *("*.que", "topics.*", "*qrel*", "*.rel"),
 )
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 

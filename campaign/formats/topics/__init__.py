@@ -35,8 +35,9 @@ def read_topics(source: Source, encoding: str | None = None) -> list[Topic]:
     name = source_name(source)
     text = decode(read_bytes(source, MAX_TOPIC_FILE_BYTES), name, encoding)
     text = _PREAMBLE.sub(lambda found: "\n" * found[0].count("\n"), text, 1)
+    dialect = next((dialect for dialect in DIALECTS if dialect.recognises(text)), None)
     try:
-        topics: list[Topic] = list(next(dialect for dialect in DIALECTS if dialect.recognises(text)).read(text))
+        topics: list[Topic] = list(dialect.read(text)) if dialect else []
     except InputError as error:
         raise InputError.of(problem._replace(file=name) for problem in error.problems) from error
     if not topics:

@@ -19,7 +19,7 @@ _HEADER_REMEDY = "Add a header row that names the columns: id, title, descriptio
 
 
 def recognises(text: str) -> bool:
-    return True
+    return not re.match(r"\s*<[^<>\n]*>[ \t]*[<\n]", text)  # markup of some other kind
 
 
 def read(text: str) -> Iterator[Topic]:

@@ -80,7 +80,9 @@ def read_files(
 
 def refusal(broken: list[Problem]) -> InputError:
     stopped = f" Only the first {MOST_PROBLEMS:,} problems were sought." if len(broken) > MOST_PROBLEMS else ""
-    remedy = "Correct the files, or load the sound records alone with --skip-broken"
+    # Skipping is no cure for an encoding that was not named: it would drop every document that has an accent.
+    is_encoding = all(problem.kind == "encoding" for problem in broken)
+    remedy = "" if is_encoding else "Correct the files, or load the sound records alone with --skip-broken"
     return InputError.of([*broken[:MOST_PROBLEMS], Problem("refused", "Nothing was loaded." + stopped, remedy)])
 
 
