@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -64,10 +65,8 @@ def split(line: str, separator: str | None) -> list[str]:
         return [cell[1:-1] if cell[0] == cell[-1] == '"' else cell for cell in re.findall(f"[^{_BLANKS}]+", line)]
     cells = line.split(separator)
     if '"' in line:
-        try:
+        with suppress(csv.Error):  # a quote that is never closed is part of an id
             cells = next(csv.reader([line.strip(_BLANKS)], delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error:
-            pass  # a quote that is never closed is part of an id
     cells = [cell.strip(_BLANKS) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -144,6 +143,8 @@ def _header(cells: list[str], layouts: Sequence[Layout], file: str, line: int) -
 
 def _is_title(cells: list[str], words: list[str], model: list[str], layout: Layout) -> bool:
     """Whether a line above the data is prose. One that is at all like the data is data, and is refused if damaged."""
+    if "9" in _shape(model[0]) and not any("9" in _shape(cell) for cell in cells if cell != "Q0"):
+        return True
     for first, second, *_ in ([*cells, "", ""], [*words, "", ""]):
         if _shape(first) == _shape(model[0]) or first.isdigit() or second in (model[1], "Q0", "0"):
             return False

@@ -110,6 +110,8 @@ def check_qrels(
     columns = join(table.parts)
     if layout == "trec":
         _refuse_smart(table, columns)
+    elif table.topics and texts.matches(columns["document"], "^Q?0$").all():
+        raise InputError(f"The file has TREC's layout, not {layout}'s", "Leave --layout out", table.name)
     else:
         # CACM's qrels pad with zeros the ids that its topics and documents do not.
         columns["document"] = texts.from_strings(map(_unpadded, texts.to_strings(columns["document"])))
