@@ -18,7 +18,7 @@ def install(extras: str) -> None:
         sys.exit("Campaign needs Python 3.11 or later.")
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes()).hexdigest()
     stamp = VENV / "installed"
-    if stamp.exists() and stamp.read_text() in (wanted + extras, wanted + "[dev]"):
+    if stamp.exists() and stamp.read_text().startswith(wanted + extras.rstrip("]")):  # "[dev,more]" covers "[dev]"
         return
     print("Setting up .venv; this takes a minute or two, once.", file=sys.stderr)
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]

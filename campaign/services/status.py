@@ -107,7 +107,7 @@ def _last_deadline(work: TrackWork) -> datetime | None:
 def _after_close(work: TrackWork, counts: Counts) -> Step:
     name, phase = work.track.name, work.track.phase
     if phase is Phase.PUBLIC:
-        return Step("done", "The results are public. A correction is a new release.", f"campaign evaluate {name}")
+        return Step("done", "The results are public. A correction is a new release.", f"campaign leaderboard {name}")
     if phase is Phase.RELEASED:
         return Step("public", "Make the results public when the time comes.", f"campaign publish {name} --to public")
     if not counts.runs:
@@ -119,8 +119,8 @@ def _after_close(work: TrackWork, counts: Counts) -> Step:
         return Step("assign", advice, f"campaign assign {name} --assessor NAME")
     if counts.to_judge:
         advice = f"Wait for the assessors, who have {counted(counts.to_judge, 'judgment')} to go."
-        return Step("judge", advice, f"campaign agreement {name}")
+        return Step("judge", advice, f"campaign judgments progress {name}")
     if counts.open_disagreements:
         advice = f"Settle {counted(counts.open_disagreements, 'disagreement')}."
-        return Step("adjudicate", advice, f"campaign adjudicate {name}")
+        return Step("adjudicate", advice, f"campaign adjudicate list {name}")
     return Step("publish", "Release the results to the teams.", f"campaign publish {name}")

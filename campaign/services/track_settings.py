@@ -104,6 +104,7 @@ class TrackSettings(_Strict):
     grades: Grades = Field(
         [Grade(value=0), Grade(value=1)],
         validate_default=True,
+        max_length=101,
         description="The scale; negative grades count as unjudged, as in trec_eval",
     )
     grade_rule: Literal["primary", "majority"] = Field("primary", description="Whose grade is the official one")

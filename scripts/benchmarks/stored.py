@@ -1,0 +1,34 @@
+"""Runs in a track: scoring the stored rankings, against trec_eval on the same runs as files."""
+
+from benchmarks.harness import Bench, call
+
+TITLE = "stored runs: 129 x 50 topics x 1,000, all_trec per topic, in process"
+
+
+def run(bench: Bench) -> None:
+    if not bench.wants(TITLE):
+        return
+    if not bench.trec_eval:
+        bench.skip(TITLE, "no trec_eval")
+        return
+
+    from benchmarks import simulated
+    from benchmarks.evaluation import trec_eval_processes
+    from campaign import Campaign, read_qrels
+
+    qrels, runs = simulated.write_files(simulated.ad_hoc(bench.seed, bench.scaled(129)), bench.folder / "files")
+    topics, database = bench.folder / "topics.tsv", bench.folder / "stored.db"
+    topics.write_text("".join(f"{topic}\tsimulated topic\n" for topic in read_qrels(qrels)["topic"].unique()))
+    with Campaign(database) as campaign:
+        track = campaign.create_track("simulated", grades=[0, 1, 2])
+        track.load_topics(topics)
+        track.open()
+        track.submit(*runs, team="simulated")
+        track.import_judgments(qrels, "simulated")
+
+    def ours() -> None:
+        with Campaign(database) as fresh:  # a new connection each time, so that nothing is cached
+            fresh.track("simulated").evaluate(["all_trec"], per_topic=True)
+
+    peer = trec_eval_processes(bench, ["-q", "-m", "all_trec"], qrels, runs)
+    bench.compare(TITLE, call(ours), {"trec_eval": peer}, "15x, goal 30x")
