@@ -21,6 +21,12 @@ class Standing:
     def may(self, action: Action) -> bool:
         return self.track.phase in phases_for(action, self.roles)
 
+    @property
+    def guidelines(self) -> str | None:
+        """None while they are the organisers' draft."""
+        is_shown = self.track.phase is not Phase.DRAFT or self.may(Action.MANAGE_TRACK)
+        return self.track.guidelines if is_shown else None
+
 
 def in_track(ctx: Context, track: str, action: Action) -> Standing:
     """The standing of a caller who may do `action`; anyone else is refused."""

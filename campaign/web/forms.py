@@ -52,7 +52,8 @@ def matching(rows: Sequence[Row], text_of: Callable[[Row], str]) -> Sequence[Row
 def file_name(file: FileStorage) -> str:
     """The name of an uploaded file, without folders or control characters."""
     name = re.split(r"[/\\]", file.filename or "")[-1]
-    return "".join(filter(str.isprintable, name))[-200:].lstrip(".") or "upload"
+    # File systems count a name's length in bytes.
+    return "".join(filter(str.isprintable, name)).encode()[-200:].decode(errors="ignore").lstrip(".") or "upload"
 
 
 def sent_files(field: str = "file") -> list[FileStorage]:

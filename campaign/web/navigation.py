@@ -28,7 +28,6 @@ SECTIONS = {
         ("Runs", "list-ol", "runs.index"),
         ("Teams", "diagram-3", "teams.index"),
         ("People", "person-plus", "people.index"),
-        ("Analysis", "graph-up", "analysis.index"),
         ("Publish", "megaphone", "publish.index"),
         ("Settings", "sliders", "settings.edit"),
         ("Journal", "journal-text", "tracks.journal"),
@@ -63,6 +62,9 @@ def track_menu() -> dict[str, list[Entry]]:
         entry.url for entries in menu.values() for entry in entries if f"{request.path}/".startswith(f"{entry.url}/")
     ]
     current = max(above, key=len, default=None)
+    if current == url_for("tracks.overview", track=name) != request.path:
+        # Every page lies under the overview. A participant's receipts belong with their team.
+        current = url_for("teams.mine", track=name) if request.blueprint in ("runs", "teams") else None
     return {
         section: [entry._replace(is_current=entry.url == current) for entry in entries]
         for section, entries in menu.items()

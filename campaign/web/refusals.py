@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from apiflask import APIFlask, HTTPError
-from flask import jsonify, make_response, redirect, render_template, request, url_for
+from flask import Response, g, jsonify, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
@@ -31,10 +31,6 @@ LISTED_PER_KIND = 1000
 _log = logging.getLogger(__name__)
 
 
-def status_of(error: CampaignError) -> int:
-    return _kind(error)[0]
-
-
 def problems_of(error: CampaignError) -> list[Problem]:
     if isinstance(error, InputError):
         return error.problems
@@ -51,6 +47,16 @@ def install(app: APIFlask) -> None:
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(HTTPError, _invalid_request)
     app.register_error_handler(Exception, _fault)
+    app.after_request(_mark_refusal)
+
+
+def _mark_refusal(response: Response) -> Response:
+    """A form that is shown again with a refusal has that refusal's status."""
+    if "refusal" in g and response.status_code == 200:
+        response.status_code = _kind(g.refusal)[0]
+    if response.status_code == 429:
+        response.headers["Retry-After"] = str(WINDOW.seconds)
+    return response
 
 
 def _kind(error: CampaignError) -> tuple[int, str]:
@@ -62,8 +68,7 @@ def _refused(error: CampaignError) -> ResponseReturnValue:
         # Its text names the database's file or host, which is for the operator alone.
         _log.error("%s", error)
         error = errors.StorageError("The database cannot be used just now", "Try again in a moment")
-    headers = {"Retry-After": str(WINDOW.seconds)} if isinstance(error, ThrottledError) else {}
-    return _answer(*_kind(error), str(error), problems_of(error), headers)
+    return _answer(*_kind(error), str(error), problems_of(error), {})
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, Response, g, request
+from flask import Flask, g, request
 from flask_wtf.csrf import generate_csrf
 from jinja2 import ChoiceLoader, FileSystemLoader
 from markdown_it import MarkdownIt
@@ -53,12 +53,6 @@ def install(app: Flask) -> None:
         track_menu=navigation.track_menu,
         url_with=url_with,
     )
-
-    @app.after_request
-    def mark_refusal(response: Response) -> Response:
-        if "refusal" in g and response.status_code == 200:
-            response.status_code = refusals.status_of(g.refusal)
-        return response
 
 
 def markdown(text: str) -> Markup:

@@ -1,5 +1,6 @@
 """Response headers, cookies, and how far the Host and forwarded headers are believed."""
 
+import re
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
@@ -13,6 +14,7 @@ from campaign.settings import Settings
 from campaign.web.access import installation
 
 LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
+_PUBLIC_URL = re.compile(r"https?://(?P<host>[a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?/?")
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -60,12 +62,11 @@ def _own_hosts(settings: Settings) -> frozenset[str] | None:
     """The names under which the server may be asked, or None if it listens to a network and was told of none."""
     if not settings.public_url:
         return LOOPBACK if settings.host in LOOPBACK else None
-    url = urlsplit(settings.public_url)
-    if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/") or url.query or url.fragment:
+    if not (url := _PUBLIC_URL.fullmatch(settings.public_url.lower())):
         raise InputError(
             f"public_url cannot be {settings.public_url!r}", "Give a scheme and a host, as https://campaign.example.org"
         )
-    return LOOPBACK | {url.hostname, settings.host}
+    return LOOPBACK | {url["host"].strip("[]"), settings.host}
 
 
 def _is_https() -> bool:

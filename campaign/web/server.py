@@ -26,6 +26,8 @@ _OPTIONS = {
     "timeout": 120,
     "graceful_timeout": 30,
     "keepalive": 5,
+    # A plot of many chosen runs has a long query.
+    "limit_request_line": 8190,
     # Only the `proxies` setting decides which forwarded headers are believed.
     "forwarded_allow_ips": "",
     "control_socket_disable": True,

@@ -11,11 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from campaign import errors
 from campaign.db.models.runs import RunStatus
+from campaign.db.models.tracks import Phase
 from campaign.errors import InputError
 from campaign.formats.streams import Upload
 from campaign.services import runs, submissions
 from campaign.services.permissions import Action
-from campaign.web.access import allow, context
+from campaign.services.results import details, views
+from campaign.web.access import allow, context, standing
 from campaign.web.api import Problem, api_blueprint
 from campaign.web.forms import download, uploaded, uploads
 from campaign.web.refusals import listed
@@ -148,12 +150,17 @@ def receipt(track: str, tag: str) -> runs.RunView:
 
 
 @blueprint.get("/tracks/<track>/runs/<tag>/file")
-@allow(Action.VIEW_TEAM)
+@allow(Action.VIEW_TRACK)
 @blueprint.input(Version, "query", "asked")
 @blueprint.output(FileSchema(), content_type="application/octet-stream")
 def file(track: str, tag: str, asked: Version) -> Response:
-    """A run's file exactly as it was submitted."""
-    stored = runs.file_of(context(), track, tag, asked.version)
+    """A run's file exactly as it was submitted: the team's own, or one that went public with the results."""
+    try:
+        stored = runs.file_of(context(), track, tag, asked.version)
+    except (errors.NotFoundError, errors.ForbiddenError):
+        if asked.version or standing().track.phase is not Phase.PUBLIC:
+            raise
+        stored = details.submitted_file(views.open_results(context(), track), tag)
     return download(stored.content, stored.name, "application/octet-stream")
 
 

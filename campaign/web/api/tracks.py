@@ -43,7 +43,7 @@ class Question(_Model):
 
 
 class TrackRules(TrackSummary):
-    guidelines: str = Field(description="Markdown")
+    guidelines: str | None = Field(description="Markdown; null until the track opens")
     data_agreement: str
     data_agreement_sha256: str
     must_accept: bool = Field(description="Whether the caller has yet to accept the data agreement")
@@ -96,6 +96,7 @@ def rules(track: str) -> dict[str, object]:
     found = standing().track
     derived = {
         "roles": sorted(standing().roles),
+        "guidelines": standing().guidelines,
         "collection": found.collection and found.collection.name,
         "data_agreement_sha256": terms.digest(found.data_agreement),
         "must_accept": must_accept_terms(context(), track),
