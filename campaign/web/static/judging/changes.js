@@ -1,7 +1,7 @@
 // Turns what the assessor does into changes for the outbox, and remembers them for undoing.
 
 import * as courier from "./courier.js";
-import { gradeName, setup } from "./page.js";
+import { gradeName, isLeftOver, setup } from "./page.js";
 import { pairOf } from "./stock.js";
 
 // Newest last. What was judged before the page opened can be undone too, and the server then says what stands.
@@ -54,4 +54,8 @@ function forget(change) {
 
 courier.on("refused", forget);
 courier.on("added", (change, madeHere) => madeHere || forget(change));
-courier.on("saved", (change, answer) => answer.status === "superseded" && forget(change));
+courier.on("saved", (change, answer) => {
+  if (answer.status === "superseded" || isLeftOver(change)) forget(change);
+  // The page was written without it, yet it is the last thing that the assessor did.
+  if (answer.status === "saved" && isLeftOver(change) && change.path === "judgments") undoable.push(change);
+});

@@ -82,8 +82,8 @@ export async function deliver() {
   try {
     while (wanted) {
       wanted = false;
-      for (let change; (change = (await waiting())[0]); ) await deliverOne(change);
       if (status.trouble) await confirmIdentity();
+      for (let change; (change = (await waiting())[0]); ) await deliverOne(change);
       await tell("drained");
     }
     report(null);

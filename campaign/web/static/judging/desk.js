@@ -3,8 +3,8 @@
 import * as changes from "./changes.js";
 import * as courier from "./courier.js";
 import { currentHit, jump } from "./hits.js";
-import { listen } from "./keys.js";
-import { byId } from "./page.js";
+import { isTyping, listen } from "./keys.js";
+import { byId, isLeftOver } from "./page.js";
 import { selected, sentenceAround } from "./passages.js";
 import * as remarks from "./remarks.js";
 import { isLocked } from "./saving.js";
@@ -26,19 +26,28 @@ function inTurn(act) {
   });
 }
 
+// From this moment no press is taken for the document in view: a quick one after "undo" is meant for another.
+function leave(act) {
+  sight.lose();
+  inTurn(async () => {
+    await act();
+    view.moved();
+  });
+}
+
 // Store something about the document in view, then go on to the next.
 function decide(event, store) {
   const item = view.inView();
   if (!item) return;
-  if (!sight.hadSeen(event.timeStamp)) return say("Too soon: that press was ignored. Look at the document first.", "error");
+  // The second half of a slow double click is no decision about the next document.
+  const isSlip = event.detail === 2 && event.pointerType !== "touch";
+  if (isSlip || !sight.hadSeen(event.timeStamp)) return say("Too soon after the last: that press was ignored.", "error");
   const [pair, seconds, said, wasAtFront] = [pairOf(item), sight.secondsSpent(), remarks.remarks(), trail.atFront()];
-  sight.lose();
-  inTurn(async () => {
+  leave(async () => {
     const label = await store(loaded(pair) ?? item, said, seconds);
     trail.passed(pair);
     if (!wasAtFront) trail.step(1);
     say(`${item.document}: ${label}.`);
-    view.moved();
   });
 }
 
@@ -60,17 +69,17 @@ async function undo() {
   if (isToDo) remarks.restoreDraft(item, { note, passages });
   trail.revisit(pair, isToDo);
   say(`${item.document}: undone.`);
-  view.moved();
 }
 
 function go(by) {
-  sight.lose();
-  inTurn(() => {
-    const isStuck = by < 0 ? trail.atStart() : trail.atFront();
+  leave(() => {
+    const item = view.inView();
+    const isPassing = by > 0 && trail.atFront() && item && isJudged(item.own);
+    if (isPassing) trail.passed(pairOf(item));
+    const isStuck = by < 0 ? trail.atStart() : trail.atFront() && !isPassing;
     const hint = by < 0 ? "Earlier judgments are in your list (L)." : "Nothing lies ahead: grade this one, or skip it (S).";
     say(isStuck ? hint : "");
     trail.step(by);
-    view.moved();
   });
 }
 
@@ -91,7 +100,7 @@ const commands = {
     if (view.inView() && isJudged(view.inView().own)) go(1);
     else decide(event, (item) => changes.skip(item).then(() => "skipped for later"));
   },
-  undo: () => inTurn(undo),
+  undo: () => leave(undo),
   back: () => go(-1),
   forward: () => go(1),
   resume: () => go(Infinity),
@@ -114,11 +123,11 @@ listen(run);
 for (const button of document.querySelectorAll("[data-command], [data-grade]")) {
   const { command = "grade", grade } = button.dataset;
   // A click must leave the selection to be marked, and must not leave the focus where Space would grade again.
-  button.addEventListener("mousedown", (event) => event.preventDefault());
-  // The second half of a slow double click is no decision about the next document.
-  const isDecision = ["grade", "skip", "cannotJudge"].includes(command);
-  const isSlip = (event) => isDecision && event.detail === 2 && event.pointerType === "mouse";
-  button.addEventListener("click", (event) => isSlip(event) || run(command, event, Number(grade)));
+  button.addEventListener("mousedown", (event) => {
+    event.preventDefault();
+    if (isTyping()) view.focusDocument();
+  });
+  button.addEventListener("click", (event) => run(command, event, Number(grade)));
 }
 
 // On a document that has its grade already, a changed note or passage is saved by itself.
@@ -137,6 +146,7 @@ courier.on("added", (change, madeHere) => {
   if (!madeHere || !change.after) view.render();
 });
 courier.on("saved", (change, answer) => {
+  if (isLeftOver(change) && change.path === "judgments") trail.passed(pairOf(change.body));
   if (answer.status === "superseded") say(`${answer.document}: a later judgment of yours stands instead.`, "error");
 });
 courier.on("drained", async () => {

@@ -15,6 +15,9 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+// Whether a change is left over from an earlier visit.
+export const isLeftOver = (change) => change.madeAt < performance.timeOrigin;
+
 export const number = (value) => value.toLocaleString("en");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

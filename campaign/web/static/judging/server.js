@@ -3,7 +3,8 @@
 import { api } from "../api.js";
 import { setup } from "./page.js";
 
-const TIMEOUT_MS = 20_000;
+const SAVE_TIMEOUT_MS = 15_000;
+const LOAD_TIMEOUT_MS = 60_000;
 // Sending the same again would get the same answer.
 const FINAL_STATUSES = [403, 404, 409, 413, 422];
 
@@ -19,7 +20,8 @@ export class Failure extends Error {
 async function exchange(url, json) {
   try {
     const headers = { "X-Assessor": setup.person.id };
-    const response = await api(url, { json, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const signal = AbortSignal.timeout(json ? SAVE_TIMEOUT_MS : LOAD_TIMEOUT_MS);
+    const response = await api(url, { json, headers, signal });
     return { status: response.status, body: await response.json() };
   } catch {
     throw new Failure("offline");

@@ -43,6 +43,7 @@ function lay(change) {
   if (terms && briefs.has(topic)) briefs.get(topic).terms = terms;
   if (!change.after) return;
   const pair = pairOf(change.body);
+  if (items.get(pair)?.own.order > change.after.order) return;
   if (items.has(pair)) items.get(pair).own = change.after;
   stock.upcoming = stock.upcoming.filter((each) => each !== pair);
   if (!isJudged(change.after) && !change.after.skipped && items.has(pair)) stock.upcoming.unshift(pair);
