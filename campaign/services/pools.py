@@ -19,7 +19,7 @@ from campaign.pooling.choosing import checked_seed
 from campaign.pooling.registry import DEPTH, strategy_named
 from campaign.pooling.selection import Selection, checked_positive, select_pool
 from campaign.progress import Progress, silent
-from campaign.services import collections, live_pools, seats
+from campaign.services import live_pools, seats
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import chosen_topics, counts_by, documents_by_topic, topic_ids, topic_names
 from campaign.services.permissions import Action
@@ -134,6 +134,8 @@ def without_text(ctx: Context, track: str) -> list[tuple[str, str]]:
     with ctx.read(track, Action.PLAN_POOL) as work:
         if work.track.collection is None:
             return []
+        from campaign.services import collections  # its readers take a tenth of a build's time to import
+
         pooled = pooled_pairs(work.session, work.track)
         every = {document for documents in pooled.values() for document in documents}
         lacking = collections.without_text(work.session, work.track.collection, every)
