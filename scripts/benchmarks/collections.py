@@ -16,12 +16,12 @@ from pathlib import Path
 
 from benchmarks.harness import CAMPAIGN, Bench, Timing, Work, call
 
-# The documents are local and the store's path is given, so ir_datasets downloads nothing.
+# The documents are local and the store's path is given, so ir_datasets downloads nothing. SAX is its fastest parser.
 _IR_DATASETS = """
 import sys
 from ir_datasets import formats, util
-path, parser, store, count = sys.argv[1:]
-documents = formats.TrecDocs(util.LocalDownload(path), parser=parser, docstore_path=store).docs_store()
+path, store, count = sys.argv[1:]
+documents = formats.TrecDocs(util.LocalDownload(path), parser="sax", docstore_path=store).docs_store()
 documents.build()
 sys.exit(documents.count() != int(count))
 """
@@ -31,14 +31,12 @@ Writer = Callable[[Path, int, int], None]
 
 
 def run(bench: Bench) -> None:
-    count = bench.scaled(100_000)
+    count = bench.scaled(200_000)
     for title, write in (("one SGML file", _sgml), ("a folder of gzipped SGML", _gzipped)):
         if bench.wants(title := f"loading {title}: {count:,} documents of 3 KB"):
             path = _written(bench, write, count)
             if importlib.util.find_spec("ir_datasets"):
-                peers = {
-                    f"ir_datasets, {parser} parser": _peer(bench, path, parser, count) for parser in ("text", "sax")
-                }
+                peers = {"ir_datasets": _peer(bench, path, count)}
                 bench.compare(title, _load(bench, path, count), peers, "4x, in under 500 MB")
             else:
                 bench.skip(title, "ir_datasets is not installed")
@@ -91,9 +89,9 @@ def _load(bench: Bench, path: Path, count: int, *options: str) -> Work:
     return work
 
 
-def _peer(bench: Bench, path: Path, parser: str, count: int) -> Work:
+def _peer(bench: Bench, path: Path, count: int) -> Work:
     store, home = bench.folder / "store", f"IR_DATASETS_HOME={bench.folder / 'ir_datasets'}"
-    command = bench.processes(["env", home, sys.executable, "-c", _IR_DATASETS, path, parser, store, count])
+    command = bench.processes(["env", home, sys.executable, "-c", _IR_DATASETS, path, store, count])
 
     def work() -> Timing:
         timing = command()

@@ -48,17 +48,20 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
 
 
 def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
-    """The records that a pattern opens and closes. Its one group holds an opening tag's attributes, else is None."""
+    """The records that a pattern opens and closes. Group 1 is an opening tag's attributes, and group 2 a `<DOCNO>`."""
     id_tag, record = _id_tag(layout.id_field), layout.record.upper()
     unclosed = f"This record has no closing </{record}>", "Add it, or check that the file is whole"
-    opening, end, is_docno = None, 0, layout.id_field == "docno"
+    opening, end, docnos = None, 0, 0
     for edge in edges.finditer(data):
+        if edge[2]:
+            docnos += 1
+            continue
         if edge[1] is not None:
             if opening:
                 yield Flaw(opening.start(), *unclosed)
             elif edge.start() - end > 2:
                 yield from _outside(data, end, edge.start())
-            opening = edge
+            opening, docnos = edge, 0
             continue
         end = edge.end()
         if not opening:
@@ -69,9 +72,9 @@ def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[
             yield opening.start(), "", raw
         elif opening[1] and layout.id_field in (named := _attributes(opening, layout.encoding)):
             yield opening.start(), named[layout.id_field].strip(), raw
-        elif (found := id_tag.search(raw)) and is_docno and raw.find(found[0][: len("<DOCNO>")], found.end() + 1) > 0:
+        elif docnos > 1 and layout.id_field == "docno":
             yield Flaw(opening.start(), "This record has two <DOCNO> tags", f"Put </{record}> and <{record}> between")
-        elif found:
+        elif found := id_tag.search(raw):
             yield opening.start(), unescape(found[1].decode(layout.encoding, "surrogateescape")).strip(), raw
         else:
             yield _without_id(opening, layout)
@@ -95,7 +98,7 @@ def _start_tag(name: str) -> re.Pattern[bytes]:
 @lru_cache
 def _either_tag(name: str) -> re.Pattern[bytes]:
     tag = re.escape(name.encode())
-    return re.compile(rb"<(?:/%s\s*|%s((?:\s[^<>]{0,2000})?))>" % (tag, tag), re.IGNORECASE)
+    return re.compile(rb"<(?:/%s\s*|%s((?:\s[^<>]{0,2000})?)|(docno))>" % (tag, tag), re.IGNORECASE)
 
 
 @lru_cache

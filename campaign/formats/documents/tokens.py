@@ -13,7 +13,7 @@ def count_tokens(texts: list[bytes], *, skip_tags: bool) -> list[int]:
     data = np.frombuffer(b" ".join([b"", *texts, b""]), np.uint8)
     in_token = data > ord(" ")
     if skip_tags:
-        brackets = np.flatnonzero((data == ord("<")) | (data == ord(">")))
+        brackets = np.flatnonzero(data | 2 == ord(">"))  # < and > differ in one bit
         starts, ends = brackets[:-1], brackets[1:]
         is_tag = (data[starts] == ord("<")) & (data[ends] == ord(">")) & _STARTS_TAG[data[starts + 1]]
         starts, lengths = starts[is_tag], (ends - starts + 1)[is_tag]

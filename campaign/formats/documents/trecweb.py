@@ -13,7 +13,7 @@ _IS_OURS = rb"(?=(?-i:(?<=\n<)DOC>)|DOC(?:\s[^<>]{0,2000})?>[^<]{0,200}</?DOC(?:
 _OPENING = _IS_OURS + rb"DOC((?:\s[^<>]{0,2000})?)>"
 _CLOSING = rb"/DOC>(?=\s*+(?:\Z|<!--|\x1a|<DOCNO>|<%s))" % _IS_OURS
 _START = re.compile(b"<" + _OPENING, re.IGNORECASE)
-_EDGES = re.compile(b"<(?:%s|%s)" % (_OPENING, _CLOSING), re.IGNORECASE)
+_EDGES = re.compile(b"<(?:%s|%s|(DOCNO)>)" % (_OPENING, _CLOSING), re.IGNORECASE)
 
 
 def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
