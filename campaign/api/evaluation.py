@@ -19,6 +19,7 @@ from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
 from campaign.measures.batches import Located, locate_table, together
 from campaign.measures.names import parse
+from campaign.measures.positions import Positions
 from campaign.measures.scoring import Options, score_requests
 
 
@@ -62,23 +63,29 @@ def evaluate(
            run topic     measure  value
         0  run   all  recip_rank    0.5
     """
-    if trec_eval not in (9, 10):
-        raise InputError(f"There is no trec_eval version {trec_eval!r}", "Choose 9 or 10")
-    if depth is not None and depth < 1:
-        raise InputError(f"A depth of {depth} keeps nothing", "Give 1 or more, or None")
-    requests = parse(
-        measures if isinstance(measures, Iterable) and not isinstance(measures, str) else [measures], trec_eval
-    )
-    judgments = as_qrels(qrels)
-    judgments.index()
     already = None if known is None else as_qrels(known, "known")
-    options = Options(trec_eval, relevant_from, complete, judged_only, depth, collection_size, already)
-    located = parallel_map(lambda named: locate_table(as_table(*named), judgments, options), named_runs(runs))
+    options = checked_options(Options(trec_eval, relevant_from, complete, judged_only, depth, collection_size, already))
+    several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    requests = parse(measures if several else [str(measures)], trec_eval)
+    return score_requests(positions_of(runs, as_qrels(qrels), options), requests, options).frame(per_topic)
+
+
+def checked_options(options: Options) -> Options:
+    if options.version not in (9, 10):
+        raise InputError(f"There is no trec_eval version {options.version!r}", "Choose 9 or 10")
+    if options.depth is not None and options.depth < 1:
+        raise InputError(f"A depth of {options.depth} keeps nothing", "Give 1 or more, or None")
+    return options
+
+
+def positions_of(runs: Runs, qrels: Qrels, options: Options) -> Positions:
+    """Read, check and rank the runs, and look them up in the qrels. Each gets a tag of its own."""
+    qrels.index()
+    located = parallel_map(lambda named: locate_table(as_table(*named), qrels, options), named_runs(runs))
     for run in located:
-        _check_topics(run, judgments, complete)
-    positions = together(located, judgments)
-    tags = distinct_tags(positions.tags, [run.name for run in located])
-    return score_requests(positions._replace(tags=tags), requests, options).frame(per_topic)
+        _check_topics(run, qrels, options.complete)
+    positions = together(located, qrels)
+    return positions._replace(tags=distinct_tags(positions.tags, [run.name for run in located]))
 
 
 def read_run(path: str | os.PathLike[str], encoding: str | None = None) -> pd.DataFrame:
@@ -113,5 +120,5 @@ def _check_topics(run: Located, qrels: Qrels, complete: bool) -> None:
         missing = sorted(set(qrels.topics) - set(run.topics))
         effect = "scored as empty" if complete else "left out of its mean"
         warnings.warn(
-            f"{run.name} lacks {counted(len(missing), 'judged topic')}, {effect}: {sample(missing)}", stacklevel=3
+            f"{run.name} lacks {counted(len(missing), 'judged topic')}, {effect}: {sample(missing)}", stacklevel=4
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
@@ -92,8 +93,10 @@ def as_table(name: str | None, data: Any) -> Table:
 
 def distinct_tags(tags: list[str], sources: list[str]) -> list[str]:
     """Runs that share a tag go by their paths, or else are numbered, so that their rows can be told apart."""
-    names = [source if tags.count(tag) > 1 else tag for tag, source in zip(tags, sources, strict=True)]
-    return [f"{name}-{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
+    counts = Counter(tags)
+    names = [source if counts[tag] > 1 else tag for tag, source in zip(tags, sources, strict=True)]
+    counts = Counter(names)
+    return [f"{name}-{number}" if counts[name] > 1 else name for number, name in enumerate(names, 1)]
 
 
 def _is_one_run(mapping: Mapping[Any, Any]) -> bool:
@@ -103,21 +106,16 @@ def _is_one_run(mapping: Mapping[Any, Any]) -> bool:
 
 
 def _by_tag(frame: pd.DataFrame) -> list[tuple[str | None, Any]]:
-    # In a DataFrame, `name` is as likely to be a document's as a run's; it is a tag only where it is constant.
-    found = name_columns(list(frame.columns), ["tag"])
+    found = _named_columns(frame, ["tag"])
     if not found or frame.empty:
         return [(None, frame)]
-    column = frame.iloc[:, found["tag"]]
-    codes, tags = texts.encode(_ids(column, "tag", "run"))
+    codes, tags = texts.encode(_ids(found["tag"], "tag", "run"))
     if len(tags) == 1:
         return [(texts.to_strings(tags)[0], frame)]
-    if (
-        str(column.name).lower() == "name"
-        and not frame.iloc[:, list(name_columns(list(frame.columns), ["topic", "document"]).values())]
-        .duplicated()
-        .any()
-    ):
-        return [(None, frame)]
+    # PyTerrier keeps the run in `name`, but that may as well be the document's name.
+    if str(found["tag"].name).lower() == "name":
+        cause = "The column `name` has several values, and may or may not tell runs apart"
+        raise InputError(cause, "Rename it `run` if it does, and otherwise drop it")
     pieces = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     return [
         (tag, frame.iloc[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] < len(rows) else frame.iloc[rows])
@@ -125,16 +123,24 @@ def _by_tag(frame: pd.DataFrame) -> list[tuple[str | None, Any]]:
     ]
 
 
+def _named_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, Any]:
+    names = frame.columns.tolist()
+    found = name_columns(names, wanted)
+    if repeated := [names[position] for position in found.values() if names.count(names[position]) > 1]:
+        raise InputError(f"The DataFrame has two columns called {repeated[0]}", "Drop or rename one")
+    return {column: frame[names[position]] for column, position in found.items()}
+
+
 def _columns(data: Any, value: str, name: str) -> tuple[list[str], Array, Texts, Array]:
     """Topics, their codes, documents, and the `value` (score or grade) of each row."""
     if isinstance(data, pd.DataFrame):
-        found = name_columns(list(data.columns), ["topic", "document", value])
+        found = _named_columns(data, ["topic", "document", value])
         for column in ("topic", "document", value):
             if column not in found:
                 cause = f"The DataFrame has no {column} column, only {', '.join(map(str, data.columns)) or 'an index'}"
                 raise InputError(cause, f"Name one {_USUAL_NAMES[column]}", name)
-        topics, codes = encode_topics(_ids(data.iloc[:, found["topic"]], "topic", name))
-        documents, values = data.iloc[:, found["document"]], data.iloc[:, found[value]]
+        topics, codes = encode_topics(_ids(found["topic"], "topic", name))
+        documents, values = found["document"], found[value]
     elif isinstance(data, Mapping) and all(isinstance(each, Mapping) for each in data.values()):
         filled = {topic: rows for topic, rows in data.items() if rows}
         topics, codes = encode_topics(_ids(list(filled), "topic", name))
@@ -152,7 +158,7 @@ def _columns(data: Any, value: str, name: str) -> tuple[list[str], Array, Texts,
 def _ids(values: Any, what: str, name: str) -> Texts:
     """Ids are text. Integers stand for their digits; a float or a missing value has already lost its id."""
     try:
-        array = pa.array(values)
+        array = pa.array(values.array if isinstance(values, pd.Series) else values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
         mixed = [str(each) if isinstance(each, str | int | np.integer) else None for each in values]
         array = pa.nulls(1) if None in mixed else texts.from_strings(map(str, mixed))
@@ -166,7 +172,7 @@ def _ids(values: Any, what: str, name: str) -> Texts:
 
 def _numbers(values: Any, what: str, name: str) -> Array:
     try:
-        numbers = np.asarray(values, np.float64)
+        numbers = np.asarray(values.array if isinstance(values, pd.Series) else values, np.float64)
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"A {what} is not a number ({error})", f"Give each document a numeric {what}", name) from error
     if numbers.ndim != 1 or np.isnan(numbers).any():

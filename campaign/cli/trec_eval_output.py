@@ -47,9 +47,7 @@ def blocks(scores: Scores, shown: Array | None, summarised: Array, standardised:
         rows[:, :split, 2] = cells.T.reshape(-1, split)
     if summed:
         tags = np.array(scores.runs, object)
-        columns = [
-            scores.summarise(requests[at], scores.values[at]) if requests[at].measure.numeric else tags for at in summed
-        ]
+        columns = [scores.summary[requests[at].name] if requests[at].measure.numeric else tags for at in summed]
         rows[:, split:, 2] = pieces.add_columns(columns, whole[summed], "{}\n").T
     visible = np.ones(rows.shape[:2], bool)
     visible[:, split:] = summarised[:, None]

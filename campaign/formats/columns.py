@@ -149,7 +149,7 @@ class _Block:
         wanted = [name for name in layout.columns if name not in unread or "score" not in layout.columns]
         columns: dict[str, Any] = {"line": fields.lines}
         for position, name in enumerate(layout.columns):
-            if name in wanted and name in TEXTUAL:
+            if name in wanted and name in TEXTUAL and name != "topic":
                 columns[name] = fields.column(position)
         for name in NUMERIC:
             if name in wanted:
@@ -158,7 +158,7 @@ class _Block:
             sound = ~np.isin(fields.lines, list(self.problems))
             fields.keep(sound)
             columns = {name: select(column, np.flatnonzero(sound)) for name, column in columns.items()}
-        columns["topic"], topics = texts.encode(columns["topic"])
+        columns["topic"], topics = fields.encoded_column(layout.columns.index("topic"))
         tags = fields.column(layout.columns.index("tag"), slice(-1, None)) if "tag" in layout.columns else []
         self.part = Part(columns, topics, "".join(texts.to_strings(tags)))
 
@@ -200,10 +200,10 @@ class _Block:
             return
         # After a separator, a further column may be the second half of a number with a decimal comma.
         if layout.further_columns and not self.dialect.separator:
-            # Remarks may follow the tag, but a word for a rank and a number for a tag show a space inside an id.
+            # Remarks may follow the tag, but a word for a rank or a number for a tag shows a space in an id.
             wide = np.flatnonzero(fields.widths > width)
             ranks, tags = (fields.column(layout.columns.index(name), wide) for name in ("rank", "tag"))
-            wrong[wide] = ~texts.matches(ranks, f"^{NUMBER}$") & texts.matches(tags, f"^{NUMBER}$")
+            wrong[wide] = ~texts.matches(ranks, f"^{NUMBER}$") | texts.matches(tags, f"^{NUMBER}$")
         rows = np.flatnonzero(wrong)[:MAX_PROBLEMS]
         for line, count in zip(fields.lines[rows].tolist(), fields.widths[rows].tolist(), strict=True):
             remedy = f"Give each line these columns: {layout}"

@@ -27,7 +27,7 @@ _COLUMN_NAMES = {
     "grade": "grade relevance label rel relevancy judgment judgement relevant score",
     "iteration": "q0 iteration iter",
 }
-_SAMPLE_LINES = 40
+_SAMPLE_LINES = 20
 _MOST_TITLE_LINES = 5
 _BLANKS = " \t\r\v\f"
 
@@ -75,9 +75,14 @@ def split(line: str, separator: str | None) -> list[str]:
 
 def detect(block: bytes, layouts: Sequence[Layout], file: str) -> Dialect | None:
     """The dialect that most of the first lines fit, or None if the block holds only blank lines and comments."""
-    sample = list(islice(_filled_lines(block), _SAMPLE_LINES))
-    if not sample:
+    lines = _filled_lines(block)
+    first = next(lines, None)
+    if first is None:
         return None
+    # Nearly every file opens with a plain row of the usual layout, and needs no weighing of alternatives.
+    if re.fullmatch(r"\s*\S+\s+Q?0\s[^,;]*", first[1]) and _fits(split(first[1], None), layouts[0]):
+        return Dialect(layouts[0], None, 0)
+    sample = [first, *islice(lines, _SAMPLE_LINES - 1)]
     for separator in (",", ";", None):
         for number, line in sample[: _MOST_TITLE_LINES + 1]:
             cells = split(line, separator)

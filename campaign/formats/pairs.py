@@ -12,7 +12,7 @@ import pyarrow as pa
 from campaign.errors import InputError, Problem
 from campaign.formats import texts
 from campaign.formats.columns import MAX_PROBLEMS, select, shown
-from campaign.formats.hashing import hash_strings, hash_texts
+from campaign.formats.hashing import Ids, hash_strings
 from campaign.formats.texts import Array, Texts
 
 
@@ -25,6 +25,7 @@ class Pairs:
     topic_codes: Array
     documents: Texts
     lines: Array | None = None
+    _ids: Ids | None = field(default=None, init=False)
     _hashes: Array | None = field(default=None, init=False)
 
     def __len__(self) -> int:
@@ -45,10 +46,15 @@ class Pairs:
         columns["topic_codes"] = (np.cumsum(used, dtype=np.int32) - 1)[columns["topic_codes"]]
         return replace(self, topics=[self.topics[code] for code in np.flatnonzero(used).tolist()], **columns)
 
+    def ids(self) -> Ids:
+        if self._ids is None:
+            self._ids = Ids(self.documents)
+        return self._ids
+
     def hashes(self) -> Array:
         """A hash of each row's topic and document, which is the same in every run and qrels."""
         if self._hashes is None:
-            self._hashes = hash_texts(self.documents) + hash_strings(self.topics).take(self.topic_codes)
+            self._hashes = self.ids().hashes + hash_strings(self.topics).take(self.topic_codes)
         return self._hashes
 
     def repeats(self) -> tuple[Array, Array]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from campaign.formats.texts import Array, offsets_of
 
+_CACHED_HITS = 1 << 16
+
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Array:
     """A quotient that is 0 where the denominator is."""
-    result = np.zeros(np.broadcast(numerator, denominator).shape)
-    return np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))
+    return np.divide(numerator, np.where(denominator, denominator, np.inf)) + 0.0
 
 
 class Hits:
@@ -55,6 +56,17 @@ class Hits:
     def total(self, values: Array) -> Array:
         """Per list: the sum of its hits' values. `bincount` adds in order, where `sum` adds pairwise."""
         return np.bincount(self.lists, values, len(self.counts)).astype(np.float64, copy=False)
+
+    def total_by_rank(self, weights: Array) -> Array:
+        """Per list: the sum of the weights of its hits' ranks. It suits millions of hits, taken a cacheful at a time."""
+        totals, filled = np.zeros(len(self.counts)), np.flatnonzero(self.counts)
+        for lists in (
+            np.array_split(filled, min(len(self.places) // _CACHED_HITS + 1, len(filled))) if len(filled) else ()
+        ):
+            first, last = self.offsets[lists[0]], self.offsets[lists[-1] + 1]
+            ranks = self.places[first:last] - np.repeat(self.starts[lists] - 1, self.counts[lists])
+            totals[lists] = np.add.reduceat(weights.take(ranks), self.offsets[lists] - first)
+        return totals
 
     def nth(self, values: Array, ordinals: Array, lists: Array | slice = slice(None)) -> Array:
         """Per list, or for each of `lists`: the value of its n-th hit, and 0 if it has none such."""

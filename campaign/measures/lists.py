@@ -43,7 +43,7 @@ class Lists:
             self._narrow(grades.take(self.judgments) >= 0)
             self._close_up(self.listed.counts, self.listed.ordinals)
         narrow = grades.astype(np.int8) if len(grades) and np.abs(grades).max() < 128 else grades
-        self.grades = narrow.take(self.judgments)
+        self.grades = narrow[self.judgments]
 
     def _narrow(self, mask: Array) -> None:
         self.listed, self.judgments = self.choose(mask)[0], self.judgments[mask]

@@ -66,7 +66,11 @@ def parse(names: Iterable[str], version: int = 10) -> list[Request]:
         unusual = bool(request.overrides or request.keywords)
         return order[request.measure.name], unusual, (request.arguments[0] or 0) if by_value else 0
 
-    return list({(request.name, request.arguments): request for request in sorted(requests, key=place)}.values())
+    rows: dict[str, Request] = {}
+    for request in sorted(requests, key=place):
+        if rows.setdefault(request.name, request).arguments != request.arguments:
+            raise InputError(f"Two different cut-offs would both be printed as {request.name}", "Keep one of them")
+    return list(rows.values())
 
 
 def _with_parameters(measure: Measure, typed: str | None, text: str) -> list[Request]:

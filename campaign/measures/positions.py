@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from campaign.formats import texts
-from campaign.formats.hashing import HashIndex, hash_texts
+from campaign.formats.hashing import HashIndex, Ids
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
 from campaign.formats.runs import Run
 from campaign.formats.texts import Array, Texts, offsets_of
 from campaign.measures.ranking import Ranking, group_by
+
+PIECE_DOCUMENTS = 1 << 22
 
 
 class Positions(NamedTuple):
@@ -38,6 +40,26 @@ class Positions(NamedTuple):
         chosen = self.of_lists(np.flatnonzero(numbers[self.runs] >= 0))
         return chosen._replace(tags=[self.tags[run] for run in runs], runs=numbers[chosen.runs])
 
+    def pieces(self) -> list[Positions]:
+        """The lists in consecutive parts, which can be scored side by side."""
+        starts = offsets_of(self.lengths)
+        cuts = np.linspace(0, len(self.lengths), piece_count(int(starts[-1])) + 1).astype(np.int64)
+        if len(cuts) == 2:
+            return [self]
+        hits = np.searchsorted(self.places, starts[cuts])
+        return [
+            Positions(
+                self.qrels,
+                self.tags,
+                self.runs[first:last],
+                self.topics[first:last],
+                self.lengths[first:last],
+                self.places[first_hit:last_hit] - starts[first],
+                self.judgments[first_hit:last_hit],
+            )
+            for first, last, first_hit, last_hit in zip(cuts, cuts[1:], hits, hits[1:], strict=False)
+        ]
+
     def of_lists(self, lists: Array) -> Positions:
         """The lists with these numbers, in this order."""
         starts = offsets_of(self.lengths)
@@ -59,6 +81,11 @@ def ranges(starts: Array, counts: Array) -> Array:
 
 def locate(rankings: Sequence[Ranking], qrels: Qrels) -> Positions:
     """Look the rankings' documents up in the qrels. Topics without judgments are left out."""
+    return concatenate(locate_in_pieces(rankings, qrels), qrels, [ranking.tag for ranking in rankings])
+
+
+def locate_in_pieces(rankings: Sequence[Ranking], qrels: Qrels) -> list[Positions]:
+    """As `locate`, but with the lists left in the pieces that were worked on side by side, and without tags."""
     shared: dict[int, list[int]] = {}
     own = []
     for number, ranking in enumerate(rankings):
@@ -66,9 +93,17 @@ def locate(rankings: Sequence[Ranking], qrels: Qrels) -> Positions:
             own.append(number)
         else:
             shared.setdefault(id(ranking.vocabulary), []).append(number)
-    pieces = [_locate_codes(rankings, numbers, qrels) for numbers in shared.values()]
-    pieces += parallel_map(lambda number: _locate_rows(rankings[number], number, qrels), own)
-    return concatenate(pieces, qrels, [ranking.tag for ranking in rankings])
+    pieces = [piece for numbers in shared.values() for piece in _locate_codes(rankings, numbers, qrels)]
+    if own:
+        qrels.index()
+        runs = parallel_map(lambda number: _locate_rows(rankings[number], number, qrels), own)
+        pieces.append(concatenate(runs, qrels, []))
+    return pieces
+
+
+def piece_count(documents: int) -> int:
+    """Into how many pieces to cut the work on so many ranked documents."""
+    return 1 if documents < PIECE_DOCUMENTS // 4 else 2 * -(-documents // (2 * PIECE_DOCUMENTS))
 
 
 def concatenate(pieces: Sequence[Positions], qrels: Qrels, tags: list[str]) -> Positions:
@@ -88,7 +123,7 @@ def look_up(rows: Run | Qrels, qrels: Qrels) -> tuple[Array, Array]:
     topics = qrels.codes_of(rows.topics)
 
     def same(found: Array, judgments: Array) -> Array:
-        documents = texts.equal(texts.take(rows.documents, found), texts.take(qrels.documents, judgments))
+        documents = rows.ids().same(found, qrels.ids(), judgments)
         return documents & (topics.take(rows.topic_codes.take(found)) == qrels.topic_codes.take(judgments))
 
     return qrels.index().find(rows.hashes(), same)
@@ -108,10 +143,10 @@ def _locate_rows(ranking: Ranking, number: int, qrels: Qrels) -> Positions:
     return Positions(qrels, [], np.full(len(topics), number), topics, lengths, places, by_rank.take(places))
 
 
-def _locate_codes(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels) -> Positions:
+def _locate_codes(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels) -> list[Positions]:
     """Rankings over one vocabulary: the qrels are looked up in it once, and the rest is done on integers."""
     vocabulary = texts.as_texts(rankings[numbers[0]].vocabulary)
-    judged_codes = _codes_in(vocabulary, qrels.documents)
+    judged_codes = _codes_in(vocabulary, qrels)
     by_topic = group_by(qrels.topic_codes, len(qrels.topics))
     bounds = offsets_of(np.bincount(qrels.topic_codes, minlength=len(qrels.topics))).tolist()
     answers: dict[int, list[tuple[int, Array]]] = {}
@@ -120,29 +155,40 @@ def _locate_codes(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels)
         for topic, start, stop in zip(qrels.codes_of(ranking.topics).tolist(), offsets, offsets[1:], strict=False):
             if topic >= 0:
                 answers.setdefault(topic, []).append((number, ranking.codes[start:stop]))
-    # One topic's judgments at a time, by code. The last entry takes those that no run retrieves.
-    judgment_of = np.full(len(vocabulary) + 1, -1, np.int32)
-    places, judgments, start = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], 0
-    for topic, lists in answers.items():
-        rows = by_topic[bounds[topic] : bounds[topic + 1]]
-        judgment_of[judged_codes[rows]] = rows
-        by_rank = judgment_of.take(np.concatenate([codes for _, codes in lists], dtype=np.int64))
-        judgment_of[judged_codes[rows]] = -1
-        found = np.flatnonzero(by_rank >= 0)
-        judgments.append(by_rank.take(found))
-        places.append(found + start)
-        start += len(by_rank)
-    described = [(number, topic, len(codes)) for topic, lists in answers.items() for number, codes in lists]
-    runs, topics, lengths = np.array(described, np.int64).reshape(-1, 3).T
-    return Positions(qrels, [], runs, topics, lengths, np.concatenate(places), np.concatenate(judgments))
+
+    def locate_topics(topics: Array) -> Positions:
+        described = [(number, topic, len(codes)) for topic in topics.tolist() for number, codes in answers[topic]]
+        runs, of_lists, lengths = np.array(described, np.int64).reshape(-1, 3).T
+        # Room for every document; only the part that is filled takes memory.
+        places, judgments = np.empty(lengths.sum(), np.int64), np.empty(lengths.sum(), np.int32)
+        # One topic's judgments at a time, by code. The last entry takes those that no run retrieves.
+        judgment_of = np.full(len(vocabulary) + 1, -1, np.int32)
+        start = filled = 0
+        for topic in topics.tolist():
+            rows = by_topic[bounds[topic] : bounds[topic + 1]]
+            judgment_of[judged_codes[rows]] = rows
+            by_rank = judgment_of.take(np.concatenate([codes for _, codes in answers[topic]], dtype=np.int64))
+            judgment_of[judged_codes[rows]] = -1
+            found = np.flatnonzero(by_rank >= 0)
+            by_rank.take(found, out=judgments[filled : filled + len(found)], mode="clip")
+            np.add(found, start, out=places[filled : filled + len(found)])
+            start, filled = start + len(by_rank), filled + len(found)
+        return Positions(qrels, [], runs, of_lists, lengths, places[:filled], judgments[:filled])
+
+    pieces = piece_count(sum(len(rankings[number].codes) for number in numbers))
+    return parallel_map(locate_topics, np.array_split(np.array(list(answers), np.int64), pieces))
 
 
-def _codes_in(vocabulary: Texts, documents: Texts) -> Array:
-    """Each document's code in the vocabulary, or -1."""
-    found, codes = HashIndex(hash_texts(vocabulary)).find(
-        hash_texts(documents),
-        lambda rows, codes: texts.equal(texts.take(documents, rows), texts.take(vocabulary, codes)),
-    )
-    result = np.full(len(documents), -1)
-    result[found] = codes
+def _codes_in(vocabulary: Texts, qrels: Qrels) -> Array:
+    """The code in the vocabulary of each judgment's document, or -1."""
+    words, judged = Ids(vocabulary), qrels.ids()
+    # Most of a vocabulary is not judged, and is sifted out by the high bits of its hashes before the index is built.
+    bits = len(qrels).bit_length() + 3
+    sieve = np.zeros(1 << bits, bool)
+    sieve[(judged.hashes >> np.uint64(64 - bits)).view(np.int64)] = True
+    codes = np.flatnonzero(sieve.take((words.hashes >> np.uint64(64 - bits)).view(np.int64)))
+    index = HashIndex(words.hashes.take(codes))
+    found, matches = index.find(judged.hashes, lambda rows, proposed: judged.same(rows, words, codes.take(proposed)))
+    result = np.full(len(qrels), -1)
+    result[found] = codes.take(matches)
     return result

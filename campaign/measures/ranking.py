@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from campaign.formats import texts
-from campaign.formats.hashing import Words
+from campaign.formats.hashing import padded, read_words
 from campaign.formats.runs import Run
 from campaign.formats.texts import Array, Texts
 
@@ -90,21 +90,21 @@ def _break_ties(order: Array, tied: Array, documents: Texts, descending: bool) -
     Each round packs the stretch's number and the ids' next few bytes into one integer, sorts the integers, and
     leaves to the next round only what is still tied.
     """
-    words = Words(documents)
-    places = np.arange(len(order))
+    content, all_starts, all_lengths = padded(documents)
+    places: Array | None = None
     done = 0
     while tied.any():
         follows = np.concatenate(([False], tied))
         involved = np.flatnonzero(follows | np.concatenate((tied, [False])))
-        places, follows = places.take(involved), follows.take(involved)
-        rows = order.take(places)
-        lengths = words.lengths.take(rows)
+        places, follows = involved if places is None else places.take(involved), follows.take(involved)
+        rows = order.take(places).astype(np.int64)
+        lengths = all_lengths.take(rows)
         if lengths.max() <= done:
             return  # a document twice
         stretches = np.cumsum(~follows, dtype=np.uint64)
         width = (64 - int(stretches[-1]).bit_length()) // 8
-        starts = words.starts.take(rows) + np.minimum(lengths, done)
-        leading = words.read(starts, lengths - done, 1)[:, 0].byteswap()
+        starts = all_starts.take(rows) + np.minimum(lengths, done)
+        leading = read_words(content, starts, lengths - done, 1)[:, 0].byteswap()
         keys = stretches << np.uint64(8 * width) | (~leading if descending else leading) >> np.uint64(64 - 8 * width)
         if (keys[1:] < keys[:-1]).any():
             by_key = np.argsort(keys)

@@ -47,23 +47,23 @@ class Scores:
     @cached_property
     def summary(self) -> dict[str, Array]:
         """A value per run for each measure that has a number."""
-        return {
-            request.name: self.summarise(request, values)
-            for request, values in zip(self.requests, self.values, strict=True)
-            if request.measure.numeric
-        }
-
-    def summarise(self, request: Request, values: Array) -> Array:
-        topics = np.count_nonzero(self.counted, axis=1)
-        if request.measure.summary == "count" or not self.topics:
-            return topics.astype(np.float64)
+        numeric = [
+            (each, values) for each, values in zip(self.requests, self.values, strict=True) if each.measure.numeric
+        ]
+        if not numeric:
+            return {}
+        values, topics = np.stack([values for _, values in numeric]), np.count_nonzero(self.counted, axis=1)
+        if not self.counted.all():
+            values[:, ~self.counted] = 0.0
         # `cumsum` adds in topic order, as trec_eval does; a pairwise sum can change the fourth decimal.
-        total = np.where(self.counted, values, 0.0).cumsum(axis=1)[:, -1] + 0.0
-        if request.measure.summary == "sum":
-            return total
-        mean = ratio(total, topics)
-        with np.errstate(over="ignore"):
-            return np.exp(mean) * (topics > 0) if request.measure.summary == "geometric" else mean
+        totals = values.cumsum(axis=2, out=values)[:, :, -1] + 0.0 if self.topics else values.sum(axis=2)
+        summary = {}
+        for (request, _), total, mean in zip(numeric, totals, ratio(totals, topics), strict=True):
+            if request.measure.summary == "geometric":
+                with np.errstate(over="ignore"):
+                    mean = np.exp(mean) * (topics > 0)
+            summary[request.name] = {"count": topics + 0.0, "sum": total}.get(request.measure.summary, mean)
+        return summary
 
     def columns(self, per_topic: bool = False) -> dict[str, list[Any]]:
         """The tidy table as lists: run, topic, measure, value. Each run's summary follows its topics as topic `all`."""

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from campaign.errors import InputError
+from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array
 from campaign.measures.lists import Lists
 from campaign.measures.names import Request, parse
 from campaign.measures.options import Options
-from campaign.measures.positions import Positions, locate
+from campaign.measures.positions import Positions, concatenate, locate_in_pieces
 from campaign.measures.ranking import Ranking
 from campaign.measures.scores import Scores
 
@@ -24,7 +25,7 @@ _DEFAULTS = Options()
 def score(rankings: Sequence[Ranking], qrels: Qrels, measures: Sequence[str], options: Options = _DEFAULTS) -> Scores:
     """Score rankings that were ranked as `options.version` ranks."""
     requests = parse(measures, options.version)
-    return score_requests(locate(rankings, qrels), requests, options)
+    return _score_pieces(locate_in_pieces(rankings, qrels), qrels, [each.tag for each in rankings], requests, options)
 
 
 def score_positions(
@@ -49,27 +50,42 @@ def score_requests(
     keep: Array | None = None,
 ) -> Scores:
     """As `score_positions`, for names that are already parsed."""
-    qrels = positions.qrels
+    return _score_pieces(positions.pieces(), positions.qrels, positions.tags, requests, options, grades, keep)
+
+
+def _score_pieces(
+    pieces: list[Positions],
+    qrels: Qrels,
+    tags: list[str],
+    requests: list[Request],
+    options: Options,
+    grades: Array | None = None,
+    keep: Array | None = None,
+) -> Scores:
     check_judgments(requests, qrels)
-    grades = qrels.grades if grades is None else np.asarray(grades, np.int64)
-    answered = np.zeros((len(positions.tags), len(qrels.topics)), bool)
-    answered[positions.runs, positions.topics] = True
-    positions = _with_empty_lists(positions, *np.nonzero(~answered))
+    used_grades = qrels.grades if grades is None else np.asarray(grades, np.int64)
+    answered = np.zeros((len(tags), len(qrels.topics)), bool)
+    for piece in pieces:
+        answered[piece.runs, piece.topics] = True
+    *pieces, last = pieces or [concatenate([], qrels, tags)]
+    pieces.append(_with_empty_lists(last, *np.nonzero(~answered)))
     order = qrels.topic_order()
-    # For each run and topic in the order of output, the number of its list.
-    lists_of = np.empty(answered.shape, np.int64)
-    lists_of[positions.runs, positions.topics] = np.arange(len(positions.runs))
-    lists_of, answered = lists_of.take(order, axis=1), answered.take(order, axis=1)
-    views: dict[Options, Lists] = {}
-    values = []
-    for request in requests:
-        view = _overridden(options, request)
-        if view not in views:
-            views[view] = Lists(positions, grades, keep, view)
-        result = request.measure.function(views[view], *request.arguments, **dict(request.keywords))
-        values.append((result.astype(np.float64, copy=False) if request.measure.numeric else result).take(lists_of))
+    column_of = np.argsort(order)
+    values = [np.empty(answered.shape, np.float64 if each.measure.numeric else object) for each in requests]
+
+    def fill(piece: Positions) -> None:
+        cells = piece.runs * len(order) + column_of[piece.topics]
+        views: dict[Options, Lists] = {}
+        for request, grid in zip(requests, values, strict=True):
+            view = _overridden(options, request)
+            if view not in views:
+                views[view] = Lists(piece, used_grades, keep, view)
+            grid.ravel()[cells] = request.measure.function(views[view], *request.arguments, **dict(request.keywords))
+
+    parallel_map(fill, pieces)
+    answered = answered.take(order, axis=1)
     counted = np.ones_like(answered) if options.complete else answered
-    return Scores(positions.tags, [qrels.topics[code] for code in order.tolist()], requests, values, answered, counted)
+    return Scores(tags, [qrels.topics[code] for code in order.tolist()], requests, values, answered, counted)
 
 
 def check_judgments(requests: list[Request], qrels: Qrels) -> None:

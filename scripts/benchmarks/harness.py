@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import importlib
 import json
 import os
@@ -143,6 +144,8 @@ def main() -> None:
         parser.error(f"there is no group called {unknown.pop()}")
     if given.repeat < 1:
         parser.error("--repeat must be 1 or more")
+    # An installed package has bytecode, which a checkout may be set not to write.
+    compileall.compile_dir(package.parent.parent / "campaign", quiet=1)
     print(f"Simulated input from seed {given.seed}; medians of {given.repeat}; {os.cpu_count()} cores.")
     for name in given.groups or groups:
         with tempfile.TemporaryDirectory(prefix="campaign-benchmark-") as folder:

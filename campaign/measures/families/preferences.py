@@ -66,9 +66,9 @@ def _values(lists: Lists) -> dict[str, Array]:
     values: dict[str, Array] = defaultdict(lambda: np.zeros(len(lists.topics)))
     line_topics = qrels.topic_codes[qrels.entries.pairs]
     lines, bounds = group_by(line_topics, len(qrels.topics)), offsets_of(np.bincount(line_topics))
-    list_order = group_by(lists.topics, len(qrels.topics)).reshape(len(qrels.topics), -1)
+    by_topic = np.split(group_by(lists.topics, len(qrels.topics)), np.cumsum(np.bincount(lists.topics))[:-1])
     numbers = np.zeros(len(qrels), np.int64)
-    for topic, of_topic in enumerate(list_order):
+    for topic, of_topic in enumerate(by_topic):
         preferences = preferences_of(qrels, lines[bounds[topic] : bounds[topic + 1]])
         better, worse, shares, distinct = preferences.votes()
         numbers[preferences.rows] = np.arange(len(preferences.rows))

@@ -65,9 +65,7 @@ def binary_rank_biased_precision(lists: Lists, *, p: float = 0.8) -> Array:
 )
 def rank_biased_residual(lists: Lists, *, p: float = 0.9) -> Array:
     judged, reach = lists.judged, _reach(lists, p)
-    weights = np.zeros(len(judged.counts))
-    filled = np.flatnonzero(judged.counts)
-    weights[filled] = np.add.reduceat(reach.take(judged.ranks), judged.offsets[filled])
+    weights = judged.total_by_rank(reach)
     unjudged = np.maximum(np.cumsum(reach).take(lists.lengths) - weights, 0.0)
     return np.where(judged.counts < lists.lengths, reach.take(lists.lengths + 1) + (1.0 - p) * unjudged, 0.0)
 
