@@ -48,10 +48,11 @@ class Measured(NamedTuple):
         return float(self.from_mean(self._to_terms(values).mean()))
 
     def interval(self) -> tuple[Array, Array]:
-        """Each summary's 95% confidence interval. It ends at 0 for a measure that is never negative here."""
+        """Each summary's 95% confidence interval. It goes past neither 0 nor 1 unless the run's scores do."""
         mean, margin = self.terms.mean(axis=1), margins(self.terms)
         floor = np.where((self.values < 0).any(axis=1), -np.inf, 0)
-        return np.maximum(self.from_mean(mean - margin), floor), self.from_mean(mean + margin)
+        ceiling = np.where((self.values > 1).any(axis=1) | (self.average == "sum"), np.inf, 1)
+        return np.maximum(self.from_mean(mean - margin), floor), np.minimum(self.from_mean(mean + margin), ceiling)
 
     def numbers(self) -> list[Any]:
         """The summaries, with counts as integers."""
@@ -98,9 +99,6 @@ class Scorer:
 
     def of_runs(self, rows: Array) -> "Scorer":
         return replace(self, positions=self.positions.of_runs(rows.tolist()))
-
-    def judged_only(self) -> "Scorer":
-        return replace(self, options=self.options._replace(judged_only=True))
 
 
 def one_measure(name: str, version: int) -> str:

@@ -20,6 +20,7 @@ TRIALS = 10_000
 MOST_TRIALS = 10_000_000
 # Trials are made in batches of about this many numbers, which stay in the processor's cache.
 _BATCH = 65_536
+_SHUFFLED_SCORES = 200_000_000
 
 
 class Test(NamedTuple):
@@ -157,6 +158,11 @@ def margins(scores: Floats) -> Floats:
     if topics < 2:
         return np.full(runs, np.nan)
     return stdtrit(topics - 1, 1 - ALPHA / 2) * scores.std(axis=1, ddof=1) / np.sqrt(topics)
+
+
+def affordable_trials(runs: int, topics: int) -> int:
+    """The usual number, or down to a tenth of it where Tukey's test would keep a page waiting."""
+    return min(TRIALS, max(_SHUFFLED_SCORES // (runs * topics) // 1000 * 1000, TRIALS // 10))
 
 
 def groups(scores: Floats, trials: int = TRIALS, seed: int = 0) -> list[range]:

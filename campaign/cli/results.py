@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,7 @@ def opened(track: str, release: str) -> Results:
     return results
 
 
-def show_tables(tables: dict[str, Columns], style: str, **more: object) -> None:
+def show_tables(tables: Mapping[str, Columns], style: str, **more: object) -> None:
     """Several tables: as one JSON object with the values in `more`, or one after another under their names."""
     from campaign.reports.results.exhibits import records
 
@@ -51,6 +52,5 @@ def show_tables(tables: dict[str, Columns], style: str, **more: object) -> None:
 
 
 def save_plot(plot: Plot, path: Path) -> None:
-    """The file's ending says whether it is SVG, PDF or PNG."""
-    path.write_bytes(plot.render(path.suffix.removeprefix(".").lower()))
+    plot.save(path)
     say(f"Wrote {path}.")

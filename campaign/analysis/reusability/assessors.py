@@ -16,7 +16,7 @@ from campaign.measures.positions import look_up
 
 DRAWS = 1000
 # With many runs there are fewer draws, so that about this many pairs of runs are looked at.
-_PAIRS_IN_ALL, _FEWEST_DRAWS = 10_000_000, 50
+_PAIRS_IN_ALL, _FEWEST_DRAWS = 4_000_000, 50
 
 
 class Opinions(NamedTuple):
@@ -57,7 +57,7 @@ class OtherAssessors:
 
     def columns(self) -> dict[str, Any]:
         rows = {"tau": self.tau, "tau_ap": self.tau_ap} if len(self.tau) else {}
-        figures = {"mean": np.mean, "worst": np.min, "best": np.max}
+        figures: dict[str, Any] = {"mean": np.mean, "worst": np.min, "best": np.max}
         columns = {name: [float(figure(draws)) for draws in rows.values()] for name, figure in figures.items()}
         return {"correlation": list(rows), **columns, "draws": [len(self.tau)] * len(rows)}
 
@@ -76,8 +76,10 @@ def opinions_on(qrels: Qrels, assessors: Sequence[Qrels]) -> Opinions:
     return Opinions(voice[several], judgment[several], grade[several])
 
 
-def draw_assessors(scorer: Scorer, full: Measured, opinions: Opinions, random: np.random.Generator) -> OtherAssessors:
-    """A pair that the drawn assessor did not grade keeps its official grade."""
+def draw_assessors(
+    scorer: Scorer, full: Measured, runs: Array, opinions: Opinions, random: np.random.Generator
+) -> OtherAssessors:
+    """`runs` are the rows to put in order. A pair that the drawn assessor did not grade keeps its official grade."""
     qrels = scorer.positions.qrels
     voices = np.ones(len(qrels.topics), np.int64)
     np.maximum.at(voices, qrels.topic_codes[opinions.judgment], opinions.voice + 1)
@@ -90,8 +92,8 @@ def draw_assessors(scorer: Scorer, full: Measured, opinions: Opinions, random: n
         grades, said = qrels.grades.copy(), opinions.voice == voice
         grades[opinions.judgment[said]] = opinions.grade[said]
         same = np.array_equal(grades, qrels.grades)
-        layers.append((full if same else scorer.measure(full.name, grades=grades)).terms.T * full.direction)
-    by_voice, topics, merit = np.stack(layers), np.arange(len(voices)), full.merit
+        layers.append((full if same else scorer.measure(full.name, grades=grades)).terms[runs].T * full.direction)
+    by_voice, topics, merit = np.stack(layers), np.arange(len(voices)), full.merit[runs]
     draws = min(DRAWS, max(_PAIRS_IN_ALL // len(merit) ** 2, _FEWEST_DRAWS))
     orders = (by_voice[random.integers(voices), topics].mean(axis=0) for _ in range(draws))
     found = np.array([(kendall_tau(merit, order), tau_ap(merit, order)) for order in orders])

@@ -1,6 +1,6 @@
 """Does the order survive fewer judgments? (Buckley and Voorhees 2004)"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from campaign.analysis.correlation import kendall_tau
 from campaign.analysis.measured import Scorer
 from campaign.analysis.reusability.verdict import SAME_ORDER, Verdict, unanswered
 from campaign.formats.qrels import Qrels
-from campaign.formats.texts import Array
+from campaign.formats.texts import Array, offsets_of
+from campaign.measures.hits import Hits
 
 PERCENTS = (90, 80, 70, 60, 50, 40, 30, 20, 10, 5, 3, 1)
 TITLES = {"map": "MAP", "bpref": "bpref", "map_judged_only": "MAP on judged documents"}
@@ -59,22 +60,24 @@ def nested_subsets(qrels: Qrels, level: int, random: np.random.Generator) -> lis
     return [always | (turn < (sizes * percent // 100)[strata]) for percent in PERCENTS]
 
 
-def thin_judgments(scorer: Scorer, random: np.random.Generator) -> FewerJudgments:
-    subsets = nested_subsets(scorer.positions.qrels, scorer.options.level, random)
-    full = _orders(scorer, None)
-    tau: dict[str, list[float]] = {measure: [] for measure in TITLES}
-    for keep in subsets:
+def thin_judgments(scorer: Scorer, runs: Array, random: np.random.Generator) -> FewerJudgments:
+    """`runs` are the rows whose order is looked at."""
+    positions, qrels = scorer.positions, scorer.positions.qrels
+    subsets = nested_subsets(qrels, scorer.options.level, random)
+    orders = []
+    for keep in (np.ones(len(qrels), bool), *subsets):
+        grades = np.where(keep, qrels.grades, -1)
         # Each subset lies within the last, so there is ever less to score.
-        positions = scorer.positions
-        hits = np.flatnonzero(keep[positions.judgments])
-        fewer = positions._replace(places=positions.places[hits], judgments=positions.judgments[hits])
-        scorer = replace(scorer, positions=fewer)
-        for values, before, after in zip(tau.values(), full, _orders(scorer, keep), strict=True):
-            values.append(kendall_tau(before, after))
+        hits = np.flatnonzero((grades >= 0).take(positions.judgments))
+        positions = positions._replace(places=positions.places.take(hits), judgments=positions.judgments.take(hits))
+        # With the judged documents moved together, MAP is that of judged documents only, and bpref is as before.
+        counts = Hits(offsets_of(positions.lengths), positions.places).counts
+        condensed = positions._replace(lengths=counts, places=np.arange(len(hits)))
+        plain = Scorer(positions, scorer.options).measure("map", grades)
+        judged = Scorer(condensed, scorer.options).measures(["map", "bpref"], grades)
+        orders.append([plain.summary, judged["bpref"].summary, judged["map"].summary])
+    tau = {
+        measure: [kendall_tau(full[runs], thinned[runs]) for thinned in rest]
+        for measure, (full, *rest) in zip(TITLES, zip(*orders, strict=True), strict=True)
+    }
     return FewerJudgments([int(keep.sum()) for keep in subsets], tau)
-
-
-def _orders(scorer: Scorer, keep: Array | None) -> list[Array]:
-    found = scorer.measures(["map", "bpref"], keep=keep)
-    condensed = scorer.judged_only().measure("map", keep=keep)
-    return [found["map"].summary, found["bpref"].summary, condensed.summary]

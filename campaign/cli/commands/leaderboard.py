@@ -27,6 +27,6 @@ def command(track: str, measure: str | None, where: tuple[str, ...], details: bo
     board = leaderboard(opened(track, release), measure, parse_filters(where))
     show(board.columns(details=details), style)
     say(
-        f"low and high bound the 95% interval of {board.measure}. Runs that share a letter cannot be told apart by "
+        f"low and high bound the 95% interval of {board.measure}. Runs that share a group cannot be told apart by "
         "randomised Tukey HSD at 0.05."
     )

@@ -49,7 +49,7 @@ def diff(track: str, old: int | None, new: str, table: str | None, style: str) -
     if table or style == "csv":
         show(found.tables()[table or "scores"], style)
     else:
-        show_tables(dict(found.tables()), style)
+        show_tables(found.tables(), style)
     say(str(found))
 
 

@@ -43,14 +43,13 @@ def command(
     else:
         show(report.tables()[table] if table else report.teams.columns(), style)
     if style == "table" and not table:
-        for test, question in reusability.QUESTIONS.items():
-            verdict = report.verdict(test)
+        for test, verdict in report.verdicts().items():
             reason = textwrap.indent(textwrap.fill(verdict.reason, 100, break_on_hyphens=False), "  ")
-            click.echo(printable(f"\n{question} {verdict.answer}.\n{reason}"))
+            click.echo(printable(f"\n{reusability.QUESTIONS[test]} {verdict.answer}.\n{reason}"))
     if plots:
         plots.mkdir(parents=True, exist_ok=True)
         for test, name in exhibits.REUSABILITY_PLOTS.items():
-            for ending in ("svg", "pdf") if report.verdict(test).sound is not None else ():
+            for ending in ("svg", "pdf") if report.verdicts()[test].sound is not None else ():
                 save_plot(
                     exhibits.plot(results, name, exhibits.Selection(measure, seed=seed)), plots / f"{name}.{ending}"
                 )

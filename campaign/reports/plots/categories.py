@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from campaign.reports.plots.style import BLACK, label
+from campaign.reports.plots.style import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,6 +23,10 @@ def room_for(names: Sequence[str]) -> float:
     return 0.1 + max(sum(0.075 if character.isascii() else 0.1 for character in label(name)) for name in names)
 
 
+def fit_side_by_side(names: Sequence[str], inches: float) -> bool:
+    return room_for(names) * len(names) <= inches
+
+
 def name_places(axes: "Axes", names: Sequence[str], inches: float, side: str = "bottom") -> None:
     """Write names at 0, 1, 2 ... along the bottom, or down the left, of axes that are `inches` long."""
     step = math.ceil(len(names) * NAME_SPACING / inches - 1e-9)
@@ -30,16 +34,15 @@ def name_places(axes: "Axes", names: Sequence[str], inches: float, side: str = "
     if side == "bottom":
         axes.set(xticks=[], xlim=(-0.7, len(names) - 0.3))
         where = axes.get_xaxis_text1_transform(3)[0]
-        spots, turn = [(place, 0) for place, _ in shown], 90
+        spots, turn = [(place, 0) for place, _ in shown], 0 if fit_side_by_side(names, inches) else 90
     else:
         axes.set(yticks=[], ylim=(len(names) - 0.3, -0.7))
         where = axes.get_yaxis_text1_transform(3)[0]
         spots, turn = [(0, place) for place, _ in shown], 0
+    ha, va = ("center", "top") if side == "bottom" and not turn else ("right", "center")
     for (x, y), (_, name) in zip(spots, shown, strict=True):
         # Anchored by its own end, a name stays in place when the browser sets it in another font.
-        axes.text(
-            x, y, name, transform=where, rotation=turn, rotation_mode="anchor", ha="right", va="center", size=NAME_SIZE
-        ).set_color(BLACK)
+        axes.text(x, y, name, transform=where, rotation=turn, rotation_mode="anchor", ha=ha, va=va, size=NAME_SIZE)
 
 
 def boxes(axes: "Axes", left: ArrayLike, right: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> "PathPatch":

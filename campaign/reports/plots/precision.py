@@ -1,6 +1,5 @@
 """Curves of precision, recall and fallout."""
 
-import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,14 +8,14 @@ import numpy as np
 from campaign.analysis.curves import Curves, Floats
 from campaign.errors import StateError
 from campaign.reports.plots.categories import room_for
-from campaign.reports.plots.style import BLUE, GREY, VERMILION, Plot, label, legend, series
+from campaign.reports.plots.style import BLUE, COLOURS, GREY, VERMILION, Plot, label, legend, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SIZE, _MARGINS = (5.4, 3.7), (0.6, 0.52, 0.2, 0.35)
 _UNIT = (0, 1.03)
-_LEGEND_ROWS, _LEGEND_ROW_INCHES = 44, 0.175
+_MOST_NAMED, _LEGEND_ROW_INCHES = 28, 0.175
 
 
 def precision_recall(run: str, curve: Floats, median: Floats) -> Plot:
@@ -41,23 +40,25 @@ def precision_at_cutoffs(run: str, cutoffs: Sequence[int], curve: Floats, median
 
 
 def precision_recall_of_runs(runs: Sequence[str], curves: Floats) -> Plot:
-    """Any number of 11-point curves. The figure grows to hold their legend."""
-    columns = math.ceil(len(runs) / _LEGEND_ROWS)
-    key = columns * (room_for(runs) + 0.65) + 0.15
-    height = max(4.4, math.ceil(len(runs) / columns) * _LEGEND_ROW_INCHES + 0.6)
-    weight = 1.6 if len(runs) <= 12 else 0.9
+    """Any number of 11-point curves. Of more than the eye can follow, the first few stand out from the rest."""
+    named = len(runs) if len(runs) <= _MOST_NAMED else len(COLOURS)
+    names = [*runs[:named], *([f"{len(runs) - named:,} other runs"] if named < len(runs) else [])]
+    key, height = room_for(names) + 0.9, max(4.6, len(names) * _LEGEND_ROW_INCHES + 0.6)
 
     def draw(axes: "Axes") -> None:
         levels = np.linspace(0, 1, 11)
-        lines = [
-            axes.plot(levels, curve, **series(number), linewidth=weight, markersize=2 + weight, clip_on=False)[0]
-            for number, curve in enumerate(curves)
-        ]
+        lines = [axes.plot(levels, curves[row], **series(row), clip_on=False, zorder=3)[0] for row in range(named)]
+        if named < len(runs):
+            # One line with breaks in it is drawn far faster than a line for each run.
+            rest = np.c_[curves[named:], np.full(len(runs) - named, np.nan)]
+            lines += axes.plot(
+                np.tile([*levels, np.nan], len(rest)), rest.ravel(), color=GREY, linewidth=0.5, alpha=0.45
+            )
         axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision")
         axes.set(xlim=(-0.02, 1.02), ylim=_UNIT)
-        legend(axes, lines, runs, loc="upper left", bbox_to_anchor=(1.01, 1.02), ncols=columns, handlelength=3)
+        legend(axes, lines, names, loc="upper left", bbox_to_anchor=(1.01, 1.02), handlelength=3)
 
-    return Plot(draw, (height + 1.6 + key, height), (0.6, 0.52, key, 0.35))
+    return Plot(draw, (height + 2 + key, height), (0.6, 0.52, key, 0.35))
 
 
 def topic_precision_recall(run: str, topic: str, curves: Curves) -> Plot:

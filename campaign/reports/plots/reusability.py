@@ -17,7 +17,7 @@ from campaign.reports.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, Plot
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SIZE, _MARGINS = (6.2, 3.9), (0.75, 0.52, 0.2, 0.35)
+_SIZE = (6.2, 3.9)
 
 
 def without_team(study: WithoutTeam) -> Plot:
@@ -31,10 +31,10 @@ def without_team(study: WithoutTeam) -> Plot:
         axes.margins(y=0.2)
         axes.set(title="Each run without its team's part of the pool", ylabel="Score lost")
         axes.set(xlabel=f"Official {label(study.measure)}")
-        names = ["Run", f"Run that loses over {TOLERATED_SHARE:.0%}"]
-        legend(axes, dots[: 1 + hurt.any()], names[: 1 + hurt.any()], loc="upper left", ncols=2)
+        if hurt.any():
+            legend(axes, dots, ["Run", f"Run that loses over {TOLERATED_SHARE:.0%}"], loc="upper left", ncols=2)
 
-    return Plot(draw, _SIZE, _MARGINS)
+    return Plot(draw, _SIZE)
 
 
 def other_assessors(study: OtherAssessors) -> Plot:
@@ -44,13 +44,13 @@ def other_assessors(study: OtherAssessors) -> Plot:
             values, counts = np.unique(draws, return_counts=True)
             shares = np.r_[0, 100 * np.cumsum(counts) / max(len(draws), 1)]
             start = values[:1] if len(values) else [1]
-            lines += axes.step(np.r_[start, values], shares, where="post", **(series(number) | {"marker": ""}))
+            lines += axes.step(np.r_[start, values], shares, where="post", **series(number), markersize=0)
         lines.append(axes.axvline(SAME_ORDER, color=GREY, linestyle=":"))
         axes.set(title="The order under other assessors", xlabel="Correlation with the official order")
         axes.set(ylabel="Draws at or below (%)", ylim=(0, 103))
         legend(axes, lines, ["Kendall's tau", "tau_AP", f"Same order from {SAME_ORDER}"], loc="best")
 
-    return Plot(draw, _SIZE, _MARGINS)
+    return Plot(draw, _SIZE)
 
 
 def fewer_judgments(study: FewerJudgments) -> Plot:
@@ -63,7 +63,7 @@ def fewer_judgments(study: FewerJudgments) -> Plot:
         axes.set(ylabel="Kendall's tau with the order on all")
         legend(axes, lines, [*TITLES.values(), f"Same order from {SAME_ORDER}"], loc="lower left")
 
-    return Plot(draw, _SIZE, _MARGINS)
+    return Plot(draw, _SIZE)
 
 
 def swap_rates(study: SwapRates) -> Plot:
@@ -75,7 +75,7 @@ def swap_rates(study: SwapRates) -> Plot:
         axes.set(xlabel=f"Difference in {label(study.measure)} on the first set")
         legend(axes, lines, [*(f"Sets of {size:,}" for size in study.sizes), f"{ALPHA:.0%}"], loc="upper right")
 
-    return Plot(draw, _SIZE, _MARGINS)
+    return Plot(draw, _SIZE)
 
 
 def pool_depth(study: PoolDepth) -> Plot:
@@ -91,4 +91,4 @@ def pool_depth(study: PoolDepth) -> Plot:
         axes.set(xlim=(0.4, len(depths) + 0.6), ylim=(0, 1.18 * study.new_judged.max(initial=1)))
         legend(axes, bars, ["Judged", "Of which relevant"], loc="upper right", ncols=2)
 
-    return Plot(draw, _SIZE, _MARGINS)
+    return Plot(draw, _SIZE)

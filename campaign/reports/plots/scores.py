@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from campaign.analysis.curves import Floats
-from campaign.reports.plots.categories import NAME_SPACING, boxes, name_places, room_for
+from campaign.reports.plots.categories import NAME_SPACING, boxes, fit_side_by_side, name_places, room_for
 from campaign.reports.plots.style import BLACK, BLUE, ORANGE, PALE, SKY, VERMILION, Plot, label, legend
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def differences(topics: Sequence[str], values: Floats, title: str, quantity: str
         axes.set(title=title, ylabel=quantity, ylim=(-reach, reach))
         _name_topics(axes, topics, inches, bottom)
 
-    return Plot(draw, (inches + 0.9, 2.85 + bottom), (0.75, bottom, 0.15, 0.35))
+    return Plot(draw, (inches + 1.05, 2.85 + bottom), (0.9, bottom, 0.15, 0.35))
 
 
 def topic_ranges(topics: Sequence[str], measure: str, best: Floats, median: Floats, worst: Floats) -> Plot:
@@ -66,7 +66,7 @@ def topic_ranges(topics: Sequence[str], measure: str, best: Floats, median: Floa
         legend(axes, marks, ["Best", "Median", "Worst"], **_ABOVE)
         _name_topics(axes, topics, inches, bottom)
 
-    return Plot(draw, (inches + 0.9, 3.15 + bottom), (0.75, bottom, 0.15, 0.35))
+    return Plot(draw, (inches + 1.05, 3.15 + bottom), (0.9, bottom, 0.15, 0.35))
 
 
 def significance(runs: Sequence[str], title: str, outcomes: NDArray[np.int8]) -> Plot:
@@ -93,7 +93,8 @@ def significance(runs: Sequence[str], title: str, outcomes: NDArray[np.int8]) ->
 
 def _topic_axis(topics: Sequence[str]) -> tuple[float, float]:
     """The axis's length, and the room that it needs beneath."""
-    return min(max(len(topics) * NAME_SPACING, 9.0), _WIDEST), room_for(topics) + 0.3
+    inches = min(max(len(topics) * NAME_SPACING, 9.0), _WIDEST)
+    return inches, 0.3 + (0.2 if fit_side_by_side(topics, inches) else room_for(topics))
 
 
 def _name_topics(axes: "Axes", topics: Sequence[str], inches: float, bottom: float) -> None:

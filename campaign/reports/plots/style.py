@@ -1,9 +1,11 @@
 """The look that all plots share, and the way from a drawing to SVG, PDF or PNG."""
 
 import io
+import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from campaign.errors import InputError
@@ -96,6 +98,13 @@ class Plot(NamedTuple):
             self.draw(figure.add_subplot())
             figure.savefig(out, format=kind, metadata=_METADATA[kind])
         return out.getvalue()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the plot as SVG, PDF or PNG, as the file's ending says."""
+        Path(path).write_bytes(self.render(Path(path).suffix.removeprefix(".").lower()))
+
+    def _repr_svg_(self) -> str:
+        return self.render().decode()
 
 
 def series(number: int) -> dict[str, Any]:

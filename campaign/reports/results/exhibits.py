@@ -98,8 +98,10 @@ def compared(results: Results, chosen: Selection) -> Comparison:
 
 
 def curve_runs(results: Results, chosen: Selection) -> list[str]:
+    """The chosen runs, or else the top ones; the best first."""
     if chosen.runs:
-        return list(dict.fromkeys(chosen.runs))
+        rows = set(map(results.row_of, chosen.runs))
+        return [results.runs[row].tag for row in results.measured(chosen.measure).best_first() if row in rows]
     return [row.run.tag for row in _board(results, chosen).rows[: max(chosen.top or CURVES_SHOWN, 1)]]
 
 
@@ -129,9 +131,9 @@ def _curves_table(results: Results, chosen: Selection) -> tables.Columns:
 
 def _leaderboard_plot(results: Results, chosen: Selection) -> Plot:
     board = _board(results, chosen)
-    names = [row.run.tag + ("" if row.run.official else " *") for row in board.rows]
-    figures = np.array([(row.scores[board.measure], row.low, row.high) for row in board.rows], float)
-    return scores.leaderboard(_some(names), board.measure, *figures.T, marked=not board.rows[-1].run.official)
+    names = _some([row.run.tag + ("" if row.run.official else " *") for row in board.rows])
+    values, low, high = np.array([(row.scores[board.measure], row.low, row.high) for row in board.rows], float).T
+    return scores.leaderboard(names, board.measure, values, low, high, marked=not board.rows[-1].run.official)
 
 
 def _curves_plot(results: Results, chosen: Selection) -> Plot:

@@ -21,6 +21,7 @@ USUAL_MEASURES = ("map", "Rprec", "recip_rank", "P_10", "ndcg_cut_10", "ndcg", "
 # A longer table is cut on the page, and whole in its download.
 MOST_ROWS = 1000
 _LONGEST_TITLE = 90
+_MEASURES_ON_OVERVIEW = 8
 
 
 class Link(Protocol):
@@ -66,6 +67,9 @@ def _overview(results: Results, chosen: Selection) -> Shown:
     return {
         "citation": downloads.citation(results),
         "recipes": recipes(results.facts),
+        "best": leaderboard.leaderboard(results).columns(),
+        "headings": {"rank": "Rank", "run": "Run", "team": "Team", "marks": "Marks", "groups": "Groups"}
+        | {name: name for name in results.facts.measures[:_MEASURES_ON_OVERVIEW]},
         "judgments": len(qrels),
         "relevant": int((qrels.grades >= results.facts.relevant_from).sum()),
         "grade_counts": {grade["value"]: int((qrels.grades == grade["value"]).sum()) for grade in results.facts.grades},
@@ -148,7 +152,8 @@ def _compare(results: Results, chosen: Selection) -> Shown:
 
 
 def _reusability(results: Results, chosen: Selection) -> Shown:
-    return {"report": reusability.report(results, chosen.measure), "questions": reusability.QUESTIONS}
+    report = reusability.report(results, chosen.measure)
+    return {"report": report, "verdicts": report.verdicts(), "questions": reusability.QUESTIONS}
 
 
 PAGES: dict[str, Callable[[Results, Selection], Shown]] = {

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-import campaign
 from campaign.progress import Progress, silent
 from campaign.reports.plots.style import MEDIA_TYPES
 from campaign.reports.results import downloads, pages
@@ -17,7 +16,7 @@ from campaign.reports.results.file_names import stems
 from campaign.reports.results.recipes import QRELS
 from campaign.services.results.views import Results, Viewer
 
-_PACKAGE = Path(campaign.__file__).parent
+_PACKAGE = Path(__file__).parents[2]
 _TEMPLATES = _PACKAGE / "reports" / "templates"
 # The site looks like the application because it has the same stylesheets.
 _ASSETS = _PACKAGE / "web" / "static"

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from campaign.analysis.measured import comparable_measures
-from campaign.analysis.significance import TRIALS
+from campaign.analysis.significance import TRIALS, affordable_trials
 from campaign.db.models.judgments import Judgment
 from campaign.db.models.tracks import JournalEntry, Membership, Topic, Track
 from campaign.db.models.users import User
@@ -41,6 +41,7 @@ class Facts:
     pool_depth: int
     seed: int
     trials: int
+    group_trials: int
 
     @property
     def options(self) -> Options:
@@ -69,7 +70,7 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub("[address removed]", text) if "@" in text else text
 
 
-def facts_of(session: Session, track: Track, judged_topics: list[str], seed: int) -> Facts:
+def facts_of(session: Session, track: Track, runs_scored: int, judged_topics: list[str], seed: int) -> Facts:
     every = {topic.name: topic for topic in topics.topics_of(session, track)}
     depths = [depth for by_run in pools.pooled_depths(session, track).values() for depth in by_run.values()]
     return Facts(
@@ -91,6 +92,7 @@ def facts_of(session: Session, track: Track, judged_topics: list[str], seed: int
         pool_depth=max(depths, default=track.pool_depth),
         seed=seed,
         trials=TRIALS,
+        group_trials=affordable_trials(runs_scored, len(judged_topics)),
     )
 
 
@@ -122,7 +124,7 @@ def _insider_teams(session: Session, track: Track) -> set[int]:
         JournalEntry.track_id == track.id, JournalEntry.action == "role.remove"
     )
     past = [(details["user_id"], details["team_id"]) for details in session.scalars(removed)]
-    roles = [*session.execute(held).tuples(), *past]
+    roles = [*session.execute(held), *past]
     members = {user for user, team in roles if team is not None}
     judged = exists().where(Judgment.assessor_id == User.id, Judgment.topic_id == Topic.id, Topic.track_id == track.id)
     inside = set(session.scalars(select(User.id).where(User.id.in_(members), User.is_admin | judged)))

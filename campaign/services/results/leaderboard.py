@@ -24,9 +24,9 @@ class Row:
     groups: range | None
 
     @property
-    def group_letters(self) -> str | None:
-        """`c`, or `c-f` for a run in all the groups from c to f."""
-        return "-".join(dict.fromkeys(map(_letters, (self.groups[0], self.groups[-1])))) if self.groups else None
+    def group_names(self) -> str | None:
+        """`G3`, or `G3-G6` for a run in all the groups from 3 to 6. A spreadsheet would take `3-6` for a date."""
+        return "-".join(dict.fromkeys(f"G{self.groups[end]}" for end in (0, -1))) if self.groups else None
 
     @property
     def marks(self) -> list[str]:
@@ -52,7 +52,7 @@ class Leaderboard:
             self.measure: [row.scores[self.measure] for row in rows],
             "low": [row.low for row in rows],
             "high": [row.high for row in rows],
-            "groups": [row.group_letters for row in rows],
+            "groups": [row.group_names for row in rows],
         }
         columns |= {name: [row.scores[name] for row in rows] for name in self.measures}
         if not details:
@@ -112,7 +112,9 @@ def answers_of(run: Entry, key: str) -> list[str]:
 
 
 def _filters(results: Results, where: Mapping[str, str]) -> dict[str, str]:
-    choices = {"team": []} | {question["key"]: question["choices"] for question in results.facts.questions}
+    choices: dict[str, list[str]] = {"team": []} | {
+        question["key"]: question["choices"] for question in results.facts.questions
+    }
     wanted = {key.strip().lower(): str(value).strip() for key, value in where.items()}
     for key, value in wanted.items():
         if key not in choices:
@@ -121,9 +123,3 @@ def _filters(results: Results, where: Mapping[str, str]) -> dict[str, str]:
         if known and value.casefold() not in map(str.casefold, known):
             raise InputError(f"{value!r} is no answer to {key}", f"Choose from {sample(choices[key], 50)}")
     return wanted
-
-
-def _letters(number: int) -> str:
-    """a ... z, aa, ab ..."""
-    before, last = divmod(number - 1, 26)
-    return (_letters(before) if before else "") + chr(ord("a") + last)

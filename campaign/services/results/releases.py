@@ -22,6 +22,7 @@ from campaign.services.results.views import Results, Viewer, releases_of, visibl
 LONGEST_NOTE, LARGEST_SEED = 2000, 2**53
 # Sums may differ in their last bits on another processor.
 _SAME_SCORE = 1e-9
+_RIVAL = "Someone else made a release meanwhile", "Look at it, and publish again if need be"
 
 
 class Audience(StrEnum):
@@ -41,6 +42,8 @@ class Request:
     note: str = ""
     seed: int | None = None
     as_released: bool = False
+    # How many releases the caller saw, if they decided on a page that may be stale by now.
+    releases_seen: int | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ def prepare(ctx: Context, track: str, request: Request, progress: Progress = sil
     _check(request)
     with ctx.read(track, Action.PUBLISH) as work:
         earlier = releases_of(work.session, work.track)
+        if request.releases_seen not in (None, len(earlier)):
+            raise StateError(*_RIVAL)
         latest = frozen.load(ctx.database, earlier[-1]) if earlier else None
         public = request.to == Audience.PUBLIC if request.to else bool(earlier and earlier[-1].public_at)
         snapshot = _to_release(ctx, work, request, latest)
@@ -100,7 +105,7 @@ def commit(ctx: Context, prepared: Prepared) -> None:
     with ctx.write(results.facts.track, Action.PUBLISH) as work:
         stored = releases_of(work.session, work.track)
         if len(stored) != release.number - bool(prepared.content):
-            raise StateError("Someone else made a release meanwhile", "Look at it, and publish again if need be")
+            raise StateError(*_RIVAL)
         if prepared.content:
             if {run.id for run in runs.current_runs(work.session, work.track)} != {run.id for run in results.runs}:
                 raise StateError("The track's runs changed meanwhile", "Publish again")

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from campaign.analysis.measured import Measured, Scorer
+from campaign.analysis.measured import Measured
 from campaign.analysis.reusability import assessors, depth, judgments, teams, topics
 from campaign.analysis.reusability.verdict import Verdict
 from campaign.analysis.significance import generator
+from campaign.formats.parallel import parallel_map
+from campaign.formats.texts import Array
 from campaign.services.results.snapshots import Snapshot
 from campaign.services.results.views import Results
 
@@ -42,15 +44,17 @@ class Report:
     @cached_property
     def assessors(self) -> assessors.OtherAssessors:
         opinions = self._snapshot.evidence.opinions
-        return assessors.draw_assessors(self._official_scorer, self._official, opinions, generator(self.seed))
+        return assessors.draw_assessors(
+            self._snapshot.scorer, self._measured, self._official, opinions, generator(self.seed)
+        )
 
     @cached_property
     def judgments(self) -> judgments.FewerJudgments:
-        return judgments.thin_judgments(self._official_scorer, generator(self.seed))
+        return judgments.thin_judgments(self._snapshot.scorer, self._official, generator(self.seed))
 
     @cached_property
     def topics(self) -> topics.SwapRates:
-        return topics.swap_rates(self._official, generator(self.seed))
+        return topics.swap_rates(self._measured.of_runs(self._official), generator(self.seed))
 
     @cached_property
     def depth(self) -> depth.PoolDepth:
@@ -65,11 +69,15 @@ class Report:
         )
         return "" if facts.has_pool else supposed
 
-    def verdict(self, test: str) -> Verdict:
-        return getattr(self, test).verdict
+    def verdicts(self) -> dict[str, Verdict]:
+        """The tests run side by side, the slowest first, once the runs are loaded."""
+        _ = self._snapshot.scorer
+        order = sorted(QUESTIONS, key=lambda test: test != "judgments")
+        parallel_map(lambda test: getattr(self, test), order)
+        return {test: getattr(self, test).verdict for test in QUESTIONS}
 
     def tables(self) -> dict[str, dict[str, Any]]:
-        verdicts = [self.verdict(test) for test in QUESTIONS]
+        verdicts = self.verdicts().values()
         answers = dict(zip(Verdict._fields, map(list, zip(*verdicts, strict=True)), strict=True))
         return {
             "verdicts": {"test": list(QUESTIONS), "question": list(QUESTIONS.values()), **answers},
@@ -86,15 +94,8 @@ class Report:
         return self._snapshot.measured(self.measure)
 
     @property
-    def _official(self) -> Measured:
-        return self._measured.of_runs(np.flatnonzero(self._snapshot.official))
-
-    @property
-    def _official_scorer(self) -> Scorer:
-        snapshot = self._snapshot
-        return (
-            snapshot.scorer if snapshot.official.all() else snapshot.scorer.of_runs(np.flatnonzero(snapshot.official))
-        )
+    def _official(self) -> Array:
+        return np.flatnonzero(self._snapshot.official)
 
 
 def report(results: Results, measure: str | None = None, seed: int | None = None) -> Report:

@@ -18,13 +18,14 @@ from campaign.analysis.reusability.teams import contributions
 from campaign.db import rankings
 from campaign.db.engine import Database
 from campaign.db.models.judgments import Judgment
-from campaign.db.models.runs import Run
+from campaign.db.models.runs import Run, RunRanking
 from campaign.db.models.tracks import JournalEntry, Track
 from campaign.errors import StateError
 from campaign.formats import texts
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array
-from campaign.measures.positions import Positions, locate
+from campaign.measures.positions import concatenate, locate
+from campaign.measures.ranking import Ranking
 from campaign.services import grades, pools
 from campaign.services.results.facts import Entry, Facts, entries_of, facts_of
 
@@ -78,7 +79,7 @@ class Snapshot:
     @cached_property
     def scorer(self) -> Scorer:
         with self.database.read() as session:
-            positions = self.locate(session, [run.id for run in self.runs])
+            positions = locate(self._rankings(session, [run.id for run in self.runs], self.facts.trec_eval), self.qrels)
         return Scorer(positions._replace(tags=[run.tag for run in self.runs]), self.facts.options)
 
     @cached_property
@@ -98,7 +99,7 @@ class Snapshot:
         if measured.name in known:
             return known[measured.name]
         terms = measured.direction * measured.terms[self.official]
-        found = significance.groups(terms, self.facts.trials, self.facts.seed)
+        found = significance.groups(terms, self.facts.group_trials, self.facts.seed)
         if measured.name in self.facts.measures:
             known[measured.name] = found
         return found
@@ -107,24 +108,27 @@ class Snapshot:
     def evidence(self) -> Evidence:
         if self.frozen:
             return self.frozen.evidence
-        positions = self.scorer.positions
+        pieces = [self.scorer.positions]
         with self.database.read() as session:
             track = session.get_one(Track, self.track_id)
             opinions = opinions_on(self.qrels, list(grades.assessors_qrels(session, track).values()))
             by_topic = pools.pooled_depths(session, track)
             teams = {run.id: run.team_id for run in self.runs}
             # A run that was pooled and later replaced or withdrawn still brought its documents.
-            if gone := {run for depths in by_topic.values() for run in depths} - teams.keys():
-                teams |= {run: session.get_one(Run, run).team_id for run in gone}
-                positions = self.locate(session, list(teams))
+            for gone in sorted({run for depths in by_topic.values() for run in depths} - teams.keys()):
+                # It is not ranked again when the track changes its version of trec_eval.
+                version = session.scalars(select(RunRanking.trec_eval).where(RunRanking.run_id == gone)).all()[0]
+                extra = locate(self._rankings(session, [gone], version), self.qrels)
+                pieces.append(extra._replace(runs=extra.runs + len(teams)))
+                teams[gone] = session.get_one(Run, gone).team_id
+        positions = concatenate(pieces, self.qrels, [])
         supposed = {} if by_topic else {run.id: self.facts.pool_depth for run in self.runs if run.official}
         depths = [[by_topic.get(topic, supposed).get(run, 0) for topic in self.qrels.topics] for run in teams]
         return Evidence(*contributions(positions, np.array(list(teams.values())), np.array(depths)), opinions)
 
-    def locate(self, session: Session, run_ids: Sequence[int]) -> Positions:
+    def _rankings(self, session: Session, run_ids: Sequence[int], version: int) -> list[Ranking]:
         stored = {run.id: run for run in session.scalars(select(Run).where(Run.track_id == self.track_id))}
-        chosen = [stored[number] for number in run_ids]
-        return locate(rankings.load(session, self.track_id, chosen, self.facts.trec_eval), self.qrels)
+        return rankings.load(session, self.track_id, [stored[number] for number in run_ids], version)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -138,7 +142,7 @@ def take(database: Database, session: Session, track: Track, seed: int) -> Snaps
         raise NothingToScoreError(f"{track.name} has no {'official ' if runs else ''}runs", "Results need at least one")
     if not len(qrels):
         raise NothingToScoreError(f"{track.name} has no official grades yet", "Judge its pool, or import judgments")
-    facts = facts_of(session, track, qrels.topics, seed)
+    facts = facts_of(session, track, len(runs), qrels.topics, seed)
     # A second opinion or a deeper pool changes the evidence but not the fingerprint.
     journalled = session.scalar(select(func.max(JournalEntry.id)).where(JournalEntry.track_id == track.id))
     key = f"{_fingerprint(facts, runs, qrels)} {journalled} {session.scalar(select(func.max(Judgment.id)))}"

@@ -50,7 +50,7 @@ class RunResult(BaseModel):
     rank: int | None = Field(description="None for an unofficial run, and until the caller may see all runs")
     scores: dict[str, float]
     interval: list[float] | None = Field(description="The 95% confidence interval of the ranking measure")
-    groups: str | None = Field(description="Runs that share a letter cannot be told apart; `a-c` is a, b and c")
+    groups: str | None = Field(description="Runs that share a group cannot be told apart; `G1-G3` is groups 1, 2 and 3")
     official: bool
     pooled: bool
     insider: bool = Field(description="Whether an organiser or assessor was in the team")
@@ -100,7 +100,7 @@ def results(track: str, query_data: ResultsQuery) -> TrackResults:
             rank=row.rank,
             scores=row.scores,
             interval=[row.low, row.high] if len(found.topics) > 1 else None,
-            groups=row.group_letters,
+            groups=row.group_names,
             **{name: getattr(row.run, name) for name in ("team", "official", "pooled", "insider", "answers")},
         )
         for row in board.rows

@@ -47,6 +47,7 @@ def release(track: str) -> ResponseReturnValue:
         allow_incomplete="allow_incomplete" in form,
         note=form.get("note", ""),
         as_released="as_released" in form,
+        releases_seen=form.get("releases_seen", type=int),
     )
     return start_job(
         "Publishing the results",
