@@ -83,7 +83,7 @@ def assign(
         session.add_all(plans.values())
 
         seats.hand_out(session, work.track, scope)
-        seats.fill(session, work.track, Assignment.topic_id.in_(scope), prefer=people)
+        seats.fill(session, work.track, Assignment.topic_id.in_(scope))
         pairs, changes = max(_seat_count(work) - before, 0), official.refresh_primaries(session, work.track, free)
         names = list(user_names(session, people).values())
         summary = f"Assigned {counted(len(free), 'topic')} and {counted(pairs, 'pair')} to {', '.join(names)}"
@@ -122,15 +122,17 @@ def reassign(
         if not sizes:
             raise StateError("There is no such work to move", "Look at who has which topics in the assessors' progress")
 
-        moved = 0
-        for topic, person in balance(sizes, able, _loads(work)).items():
+        moved, given = 0, balance(sizes, able, _loads(work))
+        for topic, person in given.items():
             plan, here = plans[topic], Assignment.topic_id == topic
             if plan.assessor_id == holder[topic]:
                 plan.assessor_id, plan.second_id = person, None if plan.second_id == person else plan.second_id
             elif plan.second_id == holder[topic]:
                 plan.second_id = None if plan.assessor_id == person else person
-            moved += seats.vacate(session, here, Assignment.assessor_id == holder[topic], ~Assignment.done)
-            seats.fill(session, work.track, here, prefer=[person], avoid=[holder[topic]])
+            if sizes[topic]:
+                moved += seats.vacate(session, here, Assignment.assessor_id == holder[topic], ~Assignment.done)
+        moves = {topic: seats.Move(holder[topic], person) for topic, person in given.items()}
+        seats.fill(session, work.track, Assignment.topic_id.in_(scope), moves=moves)
         changes = official.refresh_primaries(session, work.track, sizes)
         names = ", ".join(user_names(session, people).values())
         summary = f"Moved {counted(moved, 'pair')} of {counted(len(sizes), 'topic')} to {names}"

@@ -1,7 +1,9 @@
 """The seats on pooled pairs: making them, emptying them, and finding someone for those that wait."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, bindparam, delete, exists, func, insert, select, update
@@ -27,10 +29,16 @@ CHOSEN = 1 << 40
 
 _other = Assignment.__table__.alias("other").c
 
-
 # Pooled pairs that nobody has been asked to judge, and those that have no grade that counts.
 UNSEATED = ~exists().where(same_pair(Assignment, PoolPair))
 UNGRADED = ~exists().where(same_pair(OfficialGrade, PoolPair))
+
+
+class Move(NamedTuple):
+    """A topic's open work goes from one assessor to another."""
+
+    leaver: int
+    successor: int
 
 
 def hand_out(session: Session, track: Track, topics: Any) -> int:
@@ -105,75 +113,52 @@ def vacate(session: Session, *conditions: ColumnElement[bool]) -> int:
 
 
 def fill(
-    session: Session,
-    track: Track,
-    *conditions: ColumnElement[bool],
-    prefer: Sequence[int] = (),
-    avoid: Collection[int] = (),
+    session: Session, track: Track, *conditions: ColumnElement[bool], moves: Mapping[int, Move] | None = None
 ) -> None:
     """Find someone for each waiting seat, if there is anyone who has not met its pair.
 
-    Those who know the topic come first, then those in `prefer`, then whoever is judging and has least left to do.
+    Whoever a topic `moves` to comes first, then those who know the topic, then whoever is judging and has least left.
     """
     session.flush()
     vacant = (*conditions, Assignment.assessor_id.is_(None))
     waiting = session.execute(select(Assignment.topic_id, Assignment.document, Assignment.seat).where(*vacant)).all()
     if not waiting:
         return
-    met = {
-        *map(
-            tuple,
-            session.execute(
-                select(_other.topic_id, _other.document, _other.assessor_id).where(
-                    *vacant, same_pair(_other, Assignment)
-                )
-            ),
-        ),
-        *map(
-            tuple,
-            session.execute(
-                select(Judgment.topic_id, Judgment.document, Judgment.assessor_id).where(
-                    *vacant,
-                    same_pair(Judgment, Assignment),
-                    Judgment.cannot_judge | Judgment.grade.is_not(None),
-                    LATEST_OWN,
-                )
-            ),
-        ),
-    }
-    assigned = {
-        plan.topic_id: (plan.assessor_id, plan.second_id)
-        for plan, _ in plans(session, topic_ids(track, left_out_too=True))
-    }
-    working = {person for people in assigned.values() for person in people}
+    met = _who_has_met(session, vacant)
+    charge = select(TopicAssignment.topic_id, TopicAssignment.assessor_id, TopicAssignment.second_id)
+    found = session.execute(charge.where(TopicAssignment.topic_id.in_(topic_ids(track, left_out_too=True))))
+    in_charge = {topic: [first, second] for topic, first, second in found}
+    working = {person for people in in_charge.values() for person in people}
     members = select(Membership.user_id).where(Membership.track_id == track.id, Membership.role == Role.ASSESSOR)
-    people = [person for person in session.scalars(members.order_by(Membership.user_id)) if person not in avoid]
-    loads = open_seats(session, track)
+    assessors = session.scalars(members.order_by(Membership.user_id)).all()
+    loads = cache(lambda: Counter(open_seats(session, track)))  # it reads every seat, and is seldom needed
+
     taken = []
     for topic, document, number in waiting:
-        own = assigned[topic] if number == FIRST else assigned[topic][::-1]
-        able = [person for person in people if (topic, document, person) not in met]
-        if able:
-            person = min(
-                able,
-                key=lambda each: (
-                    each != own[0],
-                    each != own[1],
-                    each not in prefer,
-                    each not in working,
-                    loads.get(each, 0),
-                ),
-            )
-            loads[person] = loads.get(person, 0) + 1
-            met.add((topic, document, person))
-            taken.append({"topic": topic, "name": document, "number": number, "person": person})
+        leaver, successor = (moves or {}).get(topic, (None, None))
+        able = [person for person in assessors if person != leaver and (topic, document, person) not in met]
+        if not able:
+            continue
+        preferred = [successor, *in_charge[topic][:: 1 if number == FIRST else -1]]
+        person = next((each for each in preferred if each in able), None)
+        if person is None:
+            person = min(able, key=lambda each: (each not in working, loads()[each]))
+            loads()[person] += 1
+        met.add((topic, document, person))
+        taken.append({"topic": topic, "name": document, "number": number, "person": person})
     if taken:
-        one = (
-            Assignment.topic_id == bindparam("topic"),
-            Assignment.document == bindparam("name"),
-            Assignment.seat == bindparam("number"),
-        )
-        session.connection().execute(update(Assignment).where(*one).values(assessor_id=bindparam("person")), taken)
+        pair = Assignment.topic_id == bindparam("topic"), Assignment.document == bindparam("name")
+        statement = update(Assignment).where(*pair, Assignment.seat == bindparam("number"))
+        session.connection().execute(statement.values(assessor_id=bindparam("person")), taken)
+
+
+def _who_has_met(session: Session, which: Sequence[ColumnElement[bool]]) -> set[tuple[Any, ...]]:
+    """Who holds the other seat on these seats' pairs, has graded them, or could not."""
+    seated = select(_other.topic_id, _other.document, _other.assessor_id).where(same_pair(_other, Assignment))
+    spoke = select(Judgment.topic_id, Judgment.document, Judgment.assessor_id).where(
+        same_pair(Judgment, Assignment), Judgment.cannot_judge | Judgment.grade.is_not(None), LATEST_OWN
+    )
+    return {tuple(row) for query in (seated, spoke) for row in session.execute(query.where(*which))}
 
 
 def open_seats(session: Session, track: Track) -> dict[int, int]:
