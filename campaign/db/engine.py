@@ -35,7 +35,8 @@ class Database:
 
     def __str__(self) -> str:
         # A password may also be given among the URL's parameters.
-        return str(self.path or self.url.difference_update_query(["password", "sslpassword"]).render_as_string())
+        shown = self.url.set(drivername="postgresql").difference_update_query(["password", "sslpassword"])
+        return str(self.path or shown.render_as_string(hide_password=True))
 
     @contextmanager
     def read(self) -> Iterator[Session]:
