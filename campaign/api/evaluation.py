@@ -17,7 +17,7 @@ from campaign.formats import runs as runs_format
 from campaign.formats.pairs import refuse
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
-from campaign.measures.batches import Located, locate_table, together
+from campaign.measures.batches import Located, locate_file, locate_table, together
 from campaign.measures.names import parse
 from campaign.measures.positions import Positions
 from campaign.measures.scoring import Options, score_requests
@@ -81,7 +81,7 @@ def checked_options(options: Options) -> Options:
 def positions_of(runs: Runs, qrels: Qrels, options: Options) -> Positions:
     """Read, check and rank the runs, and look them up in the qrels. Each gets a tag of its own."""
     qrels.index()
-    located = parallel_map(lambda named: locate_table(as_table(*named), qrels, options), named_runs(runs))
+    located = parallel_map(lambda named: _locate(named[0], named[1], qrels, options), named_runs(runs))
     for run in located:
         _check_topics(run, qrels, options.complete)
     positions = together(located, qrels)
@@ -91,7 +91,7 @@ def positions_of(runs: Runs, qrels: Qrels, options: Options) -> Positions:
 def read_run(path: str | os.PathLike[str], encoding: str | None = None) -> pd.DataFrame:
     """A run file, compressed or not, as a DataFrame with the columns run, topic, document and score."""
     run = runs_format.read_run(path, encoding)
-    tags = pa.repeat(run.tag or runs_format.tag_from_name(run.name), len(run))
+    tags = pa.repeat(run.tag, len(run))
     return pa.table(
         {"run": tags, "topic": run.topic_column(), "document": run.documents, "score": run.scores}
     ).to_pandas()
@@ -109,6 +109,13 @@ def read_qrels(
     """
     qrels = qrels_format.read_qrels(path, None, encoding, layout, grade_map)
     return pa.table({"topic": qrels.topic_column(), "document": qrels.documents, "grade": qrels.grades}).to_pandas()
+
+
+def _locate(name: str | None, run: Any, qrels: Qrels, options: Options) -> Located:
+    if not isinstance(run, str | os.PathLike):
+        return locate_table(as_table(name, run), qrels, options)
+    located = locate_file(run, qrels, options)
+    return located._replace(positions=located.positions._replace(tags=[name])) if name else located
 
 
 def _check_topics(run: Located, qrels: Qrels, complete: bool) -> None:

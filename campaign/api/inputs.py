@@ -82,7 +82,7 @@ def as_table(name: str | None, data: Any) -> Table:
     """One run in blocks, not yet searched for duplicates."""
     if isinstance(data, str | os.PathLike):
         table = runs_format.read_run_table(data)
-        return table._replace(last_tag=name or table.last_tag or runs_format.tag_from_name(table.name))
+        return table._replace(last_tag=name or table.last_tag)
     name = name or "run"
     topics, codes, documents, scores = _columns(data, "score", name)
     columns = {"topic": codes, "document": documents, "score": scores}
@@ -145,8 +145,8 @@ def _columns(data: Any, value: str, name: str) -> tuple[list[str], Array, Texts,
         filled = {topic: rows for topic, rows in data.items() if rows}
         topics, codes = encode_topics(_ids(list(filled), "topic", name))
         codes = np.repeat(codes, [len(rows) for rows in filled.values()])
-        documents = list(chain.from_iterable(filled.values()))  # type: ignore[assignment]
-        values = list(chain.from_iterable(rows.values() for rows in filled.values()))  # type: ignore[assignment]
+        documents = list(chain.from_iterable(filled.values()))
+        values = list(chain.from_iterable(rows.values() for rows in filled.values()))
     else:
         remedy = f"Give a path, a DataFrame, or a dict like {{topic: {{document: {value}}}}}"
         raise InputError(f"This {type(data).__name__} cannot be read", remedy, name)

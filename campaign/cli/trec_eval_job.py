@@ -24,8 +24,8 @@ from campaign.formats.columns import Table
 from campaign.formats.pairs import refuse
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import DUPLICATE_REMEDY, Qrels, check_qrels, read_qrels
-from campaign.formats.runs import read_run_table, tag_from_name
-from campaign.measures.batches import Located, locate_table, together
+from campaign.formats.runs import read_run_table
+from campaign.measures.batches import Located, is_large, locate_file, locate_table, together
 from campaign.measures.families.precision import floored_logarithm
 from campaign.measures.names import UnknownMeasureError, parse
 from campaign.measures.scoring import Options, Scores, check_judgments, score_requests
@@ -65,6 +65,8 @@ def evaluate(flags: Flags) -> None:
 
 
 class _Job:
+    qrels: Qrels
+
     def __init__(self, flags: Flags) -> None:
         self.flags = flags
         try:
@@ -74,11 +76,9 @@ class _Job:
         if flags.run_format != "trec_results":
             raise Exit(BAD_INPUT, f"There is no run format called '{flags.run_format}'. Leave -T out.")
         self.faults: dict[str, list[Problem]] = {}
-        self.early: dict[str, Table | Exit] = {}
+        self.early: dict[str, Table] = {}
         with exiting(BAD_INPUT):
-            # The first run is read while the qrels are.
-            first = flags.files[1]
-            self.qrels, self.early[first] = parallel_map(lambda read: read(), [self._qrels, lambda: self._read(first)])
+            parallel_map(lambda read: read(), [self._read_qrels, self._read_first_run])
             known = read_qrels(flags.known, encoding=flags.encoding) if flags.known else None
         self.options = Options(
             flags.compat, flags.level, True, flags.judged_only, flags.depth, flags.collection_size, known
@@ -92,35 +92,35 @@ class _Job:
             with exiting(BAD_ZSCORES):
                 self.zscores = read_zscores(flags.zscores, flags.encoding)
 
-    def _qrels(self) -> Qrels:
-        flags, qrels = self.flags, None
+    def _read_qrels(self) -> None:
+        flags = self.flags
         if flags.qrels_format == "qrels":
-            lines, problems = check_qrels(flags.files[0], encoding=flags.encoding, any_bytes=True)
+            self.qrels, problems = check_qrels(flags.files[0], encoding=flags.encoding, any_bytes=True)
             refuse(problems)
+            lines = self.qrels
         else:
             from campaign.formats.grouped import read_grouped
 
-            qrels = read_grouped(flags.files[0], flags.qrels_format, flags.encoding)
-            lines = qrels.by_group()
+            self.qrels = grouped = read_grouped(flags.files[0], flags.qrels_format, flags.encoding)
+            lines = grouped.by_group()
         # trec_eval meets a repeated judgment only when it reaches that topic.
-        later, first = lines.repeats()
-        for row, problem in zip(later, lines.repeat_problems(later, first, DUPLICATE_REMEDY), strict=False):
-            self.faults.setdefault(lines.topics[lines.topic_codes[row]].partition(" ")[0], []).append(problem)
-        qrels = qrels or lines
-        qrels.index()
-        return qrels
+        for topic, problems in lines.repeat_problems_by_topic(*lines.repeats(), DUPLICATE_REMEDY).items():
+            self.faults.setdefault(topic.partition(" ")[0], []).extend(problems)
+        self.qrels.index()
 
-    def _read(self, path: str) -> Table | Exit:
-        try:
-            table = read_run_table(path, self.flags.encoding, any_bytes=True)
-        except CampaignError as error:
-            return Exit(BAD_INPUT, error)
-        return table._replace(last_tag=table.last_tag or tag_from_name(table.name))
+    def _read_first_run(self) -> None:
+        """Something for a second core to do while the qrels are read."""
+        if not is_large(path := self.flags.files[1]):
+            self.early[path] = read_run_table(path, self.flags.encoding, any_bytes=True)
 
     def locate(self, path: str) -> Any:
         """A run's positions, or the `Exit` to raise once the runs before it are printed."""
-        table = self.early.pop(path, None) or self._read(path)
-        return table if isinstance(table, Exit) else locate_table(table, self.qrels, self.options, scored_only=True)
+        try:
+            if table := self.early.pop(path, None):
+                return locate_table(table, self.qrels, self.options, as_trec_eval=True)
+            return locate_file(path, self.qrels, self.options, self.flags.encoding, as_trec_eval=True)
+        except CampaignError as error:
+            return Exit(BAD_INPUT, error)
 
     def score(self, runs: list[Located]) -> list[tuple[Any, _Verdict]]:
         flags = self.flags

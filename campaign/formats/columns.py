@@ -23,7 +23,7 @@ MAX_PROBLEMS = 100_000
 
 
 class Part(NamedTuple):
-    """The sound rows of one block. The column `topic` holds codes into `topics`, and `line` the line numbers."""
+    """The sound rows of one block. The column `topic` holds codes into `topics`, and `line` counts within the block."""
 
     columns: dict[str, Any]
     topics: Texts
@@ -49,10 +49,12 @@ def read_table(
     encoding: str | None = None,
     rename_topic: Callable[[str], str] | None = None,
     any_bytes: bool = False,
+    digest: Callable[[Part], Part] | None = None,
 ) -> Table:
     """Read a file in one of the layouts, the first being the usual one.
 
     `unread` names columns to pass over where the layout has a score. With `any_bytes`, ids need not be UTF-8.
+    `digest` is given each block as soon as it is read, and returns the rows that must still be kept.
     """
     name = source_name(source)
     dialect, found = None, 0
@@ -72,6 +74,8 @@ def read_table(
     def read(block: _Block) -> _Block:
         nonlocal found
         block.read(unread, any_bytes)
+        if digest:
+            block.part = digest(block.part)
         found += MAX_PROBLEMS if block.long_line else len(block.problems)
         return block
 

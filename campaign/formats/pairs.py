@@ -72,6 +72,8 @@ class Pairs:
 
     def repeat_problems(self, later: Array, first: Array, remedy: str) -> list[Problem]:
         """A problem for each of the `repeats`, naming both lines."""
+        if not len(later):
+            return []
         later, first = later[:MAX_PROBLEMS], first[:MAX_PROBLEMS]
         problems = []
         for row, earlier, document in zip(later, first, texts.to_strings(select(self.documents, later)), strict=True):
@@ -80,6 +82,15 @@ class Pairs:
                 cause += f", on line {self.lines[earlier]} and line {self.lines[row]}"
             problems.append(Problem("duplicate", cause, remedy, self.name, self.line(row)))
         return problems
+
+    def repeat_problems_by_topic(self, later: Array, first: Array, remedy: str) -> dict[str, list[Problem]]:
+        by_topic: dict[str, list[Problem]] = {}
+        if len(later) > MAX_PROBLEMS:  # one for each topic, so that the limit hides no topic
+            leading = np.unique(self.topic_codes[later], return_index=True)[1]
+            later, first = later[leading], first[leading]
+        for row, problem in zip(later, self.repeat_problems(later, first, remedy), strict=False):
+            by_topic.setdefault(self.topics[self.topic_codes[row]], []).append(problem)
+        return by_topic
 
     def line(self, row: int) -> int | None:
         return None if self.lines is None else int(self.lines[row])

@@ -12,7 +12,7 @@ import numpy as np
 
 from campaign.errors import Problem
 from campaign.formats import texts
-from campaign.formats.columns import MAX_PROBLEMS, Table, join, read_table, shown
+from campaign.formats.columns import MAX_PROBLEMS, Part, Table, join, read_table, shown
 from campaign.formats.layouts import Dialect, Layout
 from campaign.formats.pairs import Pairs, encode_topics, in_line_order, refuse
 from campaign.formats.streams import Source
@@ -29,7 +29,7 @@ TREC_DIALECT = Dialect(_TREC, None, 0)
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Run(Pairs):
-    """A run's rows in the file's order. `tag` is empty if the file has none; `ranks` is there only after a check."""
+    """A run's rows in the file's order. After a check it has `ranks`, and an empty `tag` if the file has none."""
 
     tag: str
     scores: Array
@@ -66,12 +66,14 @@ def read_run(source: Source, encoding: str | None = None) -> Run:
     return run
 
 
-def read_run_table(source: Source, encoding: str | None = None, any_bytes: bool = False) -> Table:
-    """As `read_run`, but left in blocks and not yet searched for duplicates."""
+def read_run_table(
+    source: Source, encoding: str | None = None, any_bytes: bool = False, digest: Callable[[Part], Part] | None = None
+) -> Table:
+    """As `read_run`, but left in blocks and not yet searched for duplicates. A run without a tag gets one."""
     layouts = [_TREC._replace(further_columns=True), _MS_MARCO]
-    table = read_table(source, layouts, MAX_RUN_BYTES, ("rank", "tag"), encoding, any_bytes=any_bytes)
+    table = read_table(source, layouts, MAX_RUN_BYTES, ("rank", "tag"), encoding, None, any_bytes, digest)
     refuse(table.problems or _whole_file_problems(table))
-    return table
+    return table._replace(last_tag=table.last_tag or _tag_from_name(table.name))
 
 
 def check_run(
@@ -107,7 +109,7 @@ def write_run(run: Run, file: IO[bytes]) -> None:
         file.write(f"{run.topics[code]} Q0 {document} {counts[code]} {score!r} {run.tag or 'run'}\n".encode())
 
 
-def tag_from_name(name: str) -> str:
+def _tag_from_name(name: str) -> str:
     """What to call a run whose file has no tags: the file's name without folder, compression and extension."""
     stem = re.sub(r"(\.(txt|tsv|csv|run|trec|res))?(\.(gz|bz2|xz|zst|Z))?$", "", os.path.basename(name))  # noqa: PTH119
     return "-".join(stem.split()) or "run"

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from campaign.errors import Problem
-from campaign.formats.columns import Table, join, select
+from campaign.formats import texts
+from campaign.formats.columns import Part, Table, join, select
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
-from campaign.formats.runs import DUPLICATE_REMEDY, Run
+from campaign.formats.runs import DUPLICATE_REMEDY, TREC_DIALECT, Run, read_run_table
 from campaign.formats.texts import Array
 from campaign.measures.options import Options
 from campaign.measures.positions import Positions, concatenate, locate
 from campaign.measures.ranking import Ranking, group_by, rank
 
 BATCH_ROWS = 1 << 16
+LARGE_FILE_BYTES = 8 << 20
 # Where topics are scattered, each batch takes a slice of every part, so there must not be too many batches.
 _MOST_SCATTERED_BATCHES = 48
 
@@ -31,39 +34,88 @@ class Located(NamedTuple):
     duplicates: dict[str, list[Problem]]
 
 
-def locate_table(table: Table, qrels: Qrels, options: Options, scored_only: bool = False) -> Located:
-    """With `scored_only`, a repeat counts only within the depth of a judged topic, as in trec_eval."""
+def locate_file(
+    path: str | os.PathLike[str],
+    qrels: Qrels,
+    options: Options,
+    encoding: str | None = None,
+    as_trec_eval: bool = False,
+) -> Located:
+    """Read and locate a run. `as_trec_eval`, ids may be any bytes, and a repeat counts only where it would be scored.
+
+    A large file nearly always keeps each topic's lines together. The topics inside each block are therefore located
+    at once and their lines let go; should one of them turn up again, the file is read a second time, whole.
+    """
+    settled: list[Located] = []
+
+    def settle(part: Part) -> Part:
+        codes, count = part.columns["topic"], len(part.topics)
+        if count < 3 or "score" not in part.columns or (codes[1:] < codes[:-1]).any():
+            return part
+        start, stop = np.searchsorted(codes, np.array([1, count - 1], codes.dtype))
+        inner = {name: column[start:stop] for name, column in part.columns.items()}
+        table = Table("", TREC_DIALECT, texts.to_strings(part.topics[1:-1]), [], "", [])
+        located = _locate_batch(
+            Run.of_columns(table, inner | {"topic": inner["topic"] - 1}), qrels, options, as_trec_eval
+        )
+        if located.duplicates:
+            return part  # the message needs line numbers, which are not known yet
+        settled.append(located)
+        outer = {name: select(column, np.r_[:start, stop : len(codes)]) for name, column in part.columns.items()}
+        outer["topic"] = np.minimum(outer["topic"], 1)
+        return Part(outer, texts.take(part.topics, np.array([0, count - 1])), part.last_tag)
+
+    table = read_run_table(path, encoding, as_trec_eval, settle if is_large(path) else None)
+    topics = table.topics + [topic for located in settled for topic in located.topics]
+    if settled and len(set(topics)) < len(topics):
+        table, settled = read_run_table(path, encoding, as_trec_eval), []
+    return _merged([locate_table(table, qrels, options, as_trec_eval), *settled], table, qrels)
+
+
+def is_large(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is worth locating as it is read. A pipe is not, since it cannot be read again."""
+    return path != "-" and os.path.isfile(path) and os.path.getsize(path) > LARGE_FILE_BYTES  # noqa: PTH113, PTH202
+
+
+def locate_table(table: Table, qrels: Qrels, options: Options, as_trec_eval: bool = False) -> Located:
+    """Locate a run that is in memory. Its parts may be reordered."""
     parts, bounds = _grouped(table)
+    if len(bounds) == 2:
+        return _merged([_locate_batch(Run.of_columns(table, join(parts)), qrels, options, as_trec_eval)], table, qrels)
     cuts = np.array([np.searchsorted(part["topic"], bounds) for part in parts])
 
-    def batch(number: int) -> tuple[Positions, dict[str, list[Problem]]]:
+    def batch(number: int) -> Located:
+        starts, stops = cuts[:, number].tolist(), cuts[:, number + 1].tolist()
         pieces = [
-            {name: column[cuts[each, number] : cuts[each, number + 1]] for name, column in parts[each].items()}
-            for each in np.flatnonzero(cuts[:, number] < cuts[:, number + 1]).tolist()
+            {name: column[start:stop] for name, column in part.items()}
+            for part, start, stop in zip(parts, starts, stops, strict=True)
+            if start < stop
         ]
         columns = join(pieces)
         columns["topic"] = columns["topic"] - bounds[number]
         run = Run.of_columns(table._replace(topics=table.topics[bounds[number] : bounds[number + 1]]), columns)
-        return check_and_locate(run)
+        return _locate_batch(run, qrels, options, as_trec_eval)
 
-    def check_and_locate(run: Run) -> tuple[Positions, dict[str, list[Problem]]]:
-        ranking = rank(run, options.version, for_preferences=qrels.kind == "prefs")
+    return _merged(parallel_map(batch, range(len(bounds) - 1)), table, qrels)
+
+
+def _locate_batch(run: Run, qrels: Qrels, options: Options, as_trec_eval: bool) -> Located:
+    ranking = rank(run, options.version, for_preferences=qrels.kind == "prefs")
+    later, first = run.repeats()
+    if len(later) and as_trec_eval:
+        run = run.select(_scored_rows(ranking, qrels, options.depth))
         later, first = run.repeats()
-        if len(later) and scored_only:
-            run = run.select(_scored_rows(ranking, qrels, options.depth))
-            later, first = run.repeats()
-        duplicates: dict[str, list[Problem]] = {}
-        for row, problem in zip(later, run.repeat_problems(later, first, DUPLICATE_REMEDY), strict=False):
-            duplicates.setdefault(run.topics[run.topic_codes[row]], []).append(problem)
-        return locate([ranking], qrels), duplicates
+    duplicates = run.repeat_problems_by_topic(later, first, DUPLICATE_REMEDY)
+    return Located(run.name, ranking.topics, locate([ranking], qrels), duplicates)
 
-    if len(bounds) > 2:
-        results = parallel_map(batch, range(len(bounds) - 1))
-    else:
-        results = [check_and_locate(Run.of_columns(table, join(parts)))]
-    positions = concatenate([each for each, _ in results], qrels, [table.last_tag])
-    duplicates = {topic: problems for _, found in results for topic, problems in found.items()}
-    return Located(table.name, table.topics, positions, duplicates)
+
+def _merged(batches: list[Located], table: Table, qrels: Qrels) -> Located:
+    return Located(
+        table.name,
+        [topic for batch in batches for topic in batch.topics],
+        concatenate([batch.positions for batch in batches], qrels, [table.last_tag]),
+        {topic: problems for batch in batches for topic, problems in batch.duplicates.items()},
+    )
 
 
 def together(located: Sequence[Located], qrels: Qrels) -> Positions:

@@ -122,7 +122,7 @@ def _printed(text: str) -> list[Request]:
 @cache
 def _by_spelling() -> dict[str, Measure]:
     """Each way to write a measure before `(` or `@`. Lower case serves where it means nothing else."""
-    table = {}
+    table: dict[str, Measure] = {}
     for measure in measures().values():
         cut = measure.parameter.kind in ("ranks", "fractions")
         table |= dict.fromkeys((measure.name, f"{measure.name}@") if cut else (measure.name,), measure)

@@ -9,9 +9,9 @@ import numpy as np
 
 from campaign.formats import texts
 from campaign.formats.hashing import HashIndex, Ids
+from campaign.formats.pairs import Pairs
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
-from campaign.formats.runs import Run
 from campaign.formats.texts import Array, Texts, offsets_of
 from campaign.measures.ranking import Ranking, group_by
 
@@ -110,15 +110,24 @@ def concatenate(pieces: Sequence[Positions], qrels: Qrels, tags: list[str]) -> P
     """Positions whose `runs` already index `tags`, as one."""
     if len(pieces) == 1:
         return pieces[0]._replace(tags=tags)
-    starts = offsets_of([piece.lengths.sum() for piece in pieces])
-    columns = [
-        (piece.runs, piece.topics, piece.lengths, piece.places + start, piece.judgments)
-        for piece, start in zip(pieces, starts, strict=False)
-    ]
-    return Positions(qrels, tags, *map(np.concatenate, zip(*columns or [[np.zeros(0, np.int64)] * 5], strict=True)))
+    none = [np.zeros(0, np.int32)]
+    hits = offsets_of([len(piece.places) for piece in pieces])
+    places, start = np.empty(hits[-1], np.int64), 0
+    for piece, first, last in zip(pieces, hits, hits[1:], strict=False):
+        np.add(piece.places, start, out=places[first:last])
+        start += int(piece.lengths.sum())
+    return Positions(
+        qrels,
+        tags,
+        np.concatenate([piece.runs for piece in pieces] or none, dtype=np.int64),
+        np.concatenate([piece.topics for piece in pieces] or none),
+        np.concatenate([piece.lengths for piece in pieces] or none, dtype=np.int64),
+        places,
+        np.concatenate([piece.judgments for piece in pieces] or none),
+    )
 
 
-def look_up(rows: Run | Qrels, qrels: Qrels) -> tuple[Array, Array]:
+def look_up(rows: Pairs, qrels: Qrels) -> tuple[Array, Array]:
     """The rows that the qrels judge, ascending, and the qrels' row for each."""
     topics = qrels.codes_of(rows.topics)
 

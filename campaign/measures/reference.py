@@ -51,7 +51,7 @@ def _spellings(measure: Measure) -> list[str]:
 
 def overview() -> str:
     """The names of all groups and measures."""
-    lists = {"Groups": groups(), "Measures": measures()}
+    lists = {"Groups": list(groups()), "Measures": list(measures())}
     return "\n".join(
         textwrap.fill(f"{title}: {', '.join(names)}", 110, subsequent_indent="  ") for title, names in lists.items()
     )

@@ -19,13 +19,13 @@ RANKS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 class Parameter(NamedTuple):
     """What may follow a measure's name.
 
-    `ranks` and `fractions` give a row for each value. `numbers` is one list, of `count` values if that is set.
+    `ranks` and `fractions` give a row for each value. `numbers` is one list, of `length` values if that is set.
     `gains` is a list of grade=gain, which may also set the function's keyword arguments.
     """
 
     kind: Literal["none", "ranks", "fractions", "numbers", "gains"] = "none"
     defaults: tuple[Any, ...] = ()
-    count: int | None = None
+    length: int | None = None
 
 
 class Measure(NamedTuple):

@@ -87,12 +87,12 @@ class Scores:
             values[:, :split] = np.stack(list(self.per_topic.values())).reshape(len(detailed), -1).T.reshape(-1, split)
         if names:
             values[:, split:] = np.column_stack(list(self.summary.values()))
-        labels = (texts.take(texts.from_strings([*topics, SUMMARY_TOPIC]), topic_codes),)
-        labels += (texts.take(texts.from_strings(names), measure_codes),)
+        topic_labels = texts.take(texts.from_strings([*topics, SUMMARY_TOPIC]), topic_codes)
+        measure_labels = texts.take(texts.from_strings(names), measure_codes)
         columns = {
             "run": texts.take(texts.from_strings(self.runs), np.repeat(np.arange(len(self.runs)), len(topic_codes))),
-            "topic": texts.concatenate([labels[0]] * len(self.runs) or [labels[0][:0]]),
-            "measure": texts.concatenate([labels[1]] * len(self.runs) or [labels[1][:0]]),
+            "topic": texts.concatenate([topic_labels] * len(self.runs) or [topic_labels[:0]]),
+            "measure": texts.concatenate([measure_labels] * len(self.runs) or [measure_labels[:0]]),
             "value": texts.from_numpy(values.ravel()),
         }
         if not per_topic or self.counted.all():

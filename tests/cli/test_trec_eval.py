@@ -172,6 +172,18 @@ def test_blocks_and_batches_do_not_change_the_result(trec_eval, monkeypatch, arr
     assert "on line 1 and line 1501" in trec_eval(qrels, b"".join(arrange(lines) + arrange(lines)[:1])).errors
 
 
+@pytest.mark.parametrize("late", ["", "7 Q0 d3 1 99 r\n", "7 Q0 new 1 99 r\n", "7 Q0 new 1 bad r\n"])
+@pytest.mark.parametrize("place", [75, 400])
+def test_a_large_file_gives_the_same_when_located_as_it_is_read(trec_eval, monkeypatch, late, place):
+    qrels = "".join(f"{topic} 0 {document} 1\n" for topic in range(40) for document in (f"d{topic % 9}", "new"))
+    lines = [f"{topic} Q0 d{number} 1 {number % 4} r\n" for topic in range(40) for number in range(10)]
+    lines.insert(place, late)
+    whole = trec_eval(qrels.encode(), "".join(lines).encode(), "-q -m map -m num_ret")
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 800)
+    monkeypatch.setattr(batches, "LARGE_FILE_BYTES", 0)
+    assert trec_eval(qrels.encode(), "".join(lines).encode(), "-q -m map -m num_ret") == whole
+
+
 def test_help_comes_from_the_registry(trec_eval, cli):
     assert ("Source:", "Buckley", "and", "Voorhees") in [row[:4] for row in trec_eval(b"", b"", "-h -m bpref", "").rows]
     assert "recall_effort" in cli("trec-eval", "--help").output

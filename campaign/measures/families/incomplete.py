@@ -71,7 +71,7 @@ def judged_at(lists: Lists, depth: int | None) -> Array:
     "relstring",
     "the grades of the top k as text, with > for a grade above 9, a full stop for a negative one and - for none",
     TREC_EVAL,
-    Parameter("numbers", (10,), count=1),
+    Parameter("numbers", (10,), length=1),
     summary="text",
 )
 def grade_string(lists: Lists, depths: tuple[float]) -> Array:

@@ -65,7 +65,7 @@ def set_average_precision(lists: Lists) -> Array:
     "set_F",
     "(x + 1) set_P set_recall / (x set_P + set_recall), where x is the parameter, or beta, and is not squared",
     VAN_RIJSBERGEN,
-    Parameter("numbers", (1.0,), count=1),
+    Parameter("numbers", (1.0,), length=1),
     spellings=("SetF",),
 )
 def set_f(lists: Lists, weights: tuple[float], *, beta: float = 1.0) -> Array:
@@ -77,7 +77,7 @@ def set_f(lists: Lists, weights: tuple[float], *, beta: float = 1.0) -> Array:
     "utility",
     "a h + b (n - h) + c (R - h) + d (collection size - n - R + h), for the parameters a, b, c, d",
     "Lewis 1995, The TREC-4 filtering track",
-    Parameter("numbers", (1.0, -1.0, 0.0, 0.0), count=4),
+    Parameter("numbers", (1.0, -1.0, 0.0, 0.0), length=4),
 )
 def utility(lists: Lists, weights: tuple[float, ...]) -> Array:
     found, missed = lists.relevant.counts, lists.relevant_total - lists.relevant.counts
