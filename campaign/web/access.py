@@ -20,7 +20,7 @@ from campaign.services.permissions import Action
 from campaign.settings import Settings
 
 MEGABYTE = 1 << 20
-# The limit for a request that is not a signed-in person's upload.
+# The limit for a request that is not an upload by someone who has a role.
 SMALL_BODY = 4 * MEGABYTE
 # A request counts from its arrival, provided that its last byte follows within this time.
 UPLOAD_GRACE = timedelta(minutes=10)
@@ -68,7 +68,7 @@ def installation() -> Installation:
 def context() -> Context:
     """The services' context for this request: its caller, with the clock stopped at its arrival."""
     caller, arrival = person(), g.arrival
-    return replace(installation().visitor, user_id=caller and caller.id, clock=lambda: arrival)
+    return replace(installation().visitor, user_id=caller.id if caller else None, clock=lambda: arrival)
 
 
 def person() -> sessions.Person | None:
@@ -125,9 +125,10 @@ def _admit() -> None:
     g.person = _identify()
     if request.endpoint is None:
         return  # Flask answers 404 or 405
-    _require(permission_of(current_app, request.endpoint))
+    permission = permission_of(current_app, request.endpoint)
+    _require(permission)
     if request.method not in ("GET", "HEAD", "OPTIONS"):
-        _receive_body()
+        _receive_body(may_upload=permission not in (Access.ANYONE, Access.SIGNED_IN))
         if not has_token():
             _require_csrf_token()
         if request.files:
@@ -165,8 +166,8 @@ def _require(permission: Action | Access | None) -> None:
         raise Unauthorized("Sign in, or send an API token as `Authorization: Bearer TOKEN`.") from error
 
 
-def _receive_body() -> None:
-    if person() and request.mimetype == "multipart/form-data":
+def _receive_body(may_upload: bool) -> None:
+    if may_upload and request.mimetype == "multipart/form-data":
         request.max_content_length = installation().settings.max_upload_mb * MEGABYTE
     request.get_data(parse_form_data=True)
     # Without this bound, a request begun before the deadline could be held open and finished days later.

@@ -1,5 +1,6 @@
 """Errors as pages or as JSON, each with the status that fits its kind."""
 
+import errno
 import logging
 from collections import Counter
 from typing import Any
@@ -101,6 +102,11 @@ def _invalid_request(error: HTTPError) -> ResponseReturnValue:
 
 
 def _fault(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        _log.error("No room for the upload to %s: %s", logged_path(), error)
+        return _answer(
+            503, "unavailable", "The server's disk is full, so nothing was stored. Tell an organiser.", [], {}
+        )
     _log.error("Fault in %s %s", request.method, logged_path(), exc_info=error)
     return _answer(500, "fault", "This is a fault in Campaign. The server's log has the details.", [], {})
 

@@ -98,5 +98,5 @@ def icon(name: str) -> Markup:
 
 @cache
 def _icons() -> dict[str, str]:
-    sprite = distribution("bootstrap-flask").locate_file(_ICON_FILE).read_text(encoding="utf-8")
+    sprite = Path(str(distribution("bootstrap-flask").locate_file(_ICON_FILE))).read_text(encoding="utf-8")
     return dict(re.findall(r'<symbol [^>]*id="([^"]+)"[^>]*>(.*?)</symbol>', sprite, re.DOTALL))

@@ -20,7 +20,7 @@ def upgrade() -> None:
     op.create_index("ix_attempts_digest", "attempts", ["digest"], unique=False)
     op.create_table(
         "signing_keys",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("secret", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_signing_keys"),
     )

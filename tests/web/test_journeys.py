@@ -43,7 +43,7 @@ def make_account(page, name):
 
 
 def test_a_new_organiser_goes_from_first_sign_in_to_an_open_track(site, visit):
-    page = visit(None, f"/link/{links.setup_link(site.ctx)}")
+    page = visit(None, f"/link/{links.setup_link(site.ctx)}", timezone_id="Asia/Tokyo")
     inspect_page(page, "setup")
     make_account(page, "organiser-1")
     expect(page.get_by_text("No tracks yet")).to_be_visible()
@@ -69,7 +69,7 @@ def test_a_new_organiser_goes_from_first_sign_in_to_an_open_track(site, visit):
     press(page, "Load the topics")
     page.get_by_label("narrative").uncheck()
     press(page, "Save the choice")
-    expect(page.get_by_text("narrative · hidden")).to_be_visible()
+    expect(page.get_by_text("narrative (hidden)")).to_be_visible()
     inspect_page(page, "topics")
 
     follow(page, "Settings")
@@ -87,7 +87,9 @@ def test_a_new_organiser_goes_from_first_sign_in_to_an_open_track(site, visit):
     follow(page, "Overview")
     press(page, "Open the track")
     expect(page.get_by_text("Open for runs")).to_be_visible()
-    expect(page.locator("aside")).to_contain_text(re.compile(r"1 Aug 2099, 23:59\sEurope/Paris[\d,]+ days left"))
+    expect(page.locator("aside")).to_contain_text(
+        re.compile(r"23:59\sEurope/Paris 2 Aug 2099, 06:59 where you are [\d,]+ days left")
+    )
     inspect_page(page, "dashboard")
     stored = tracks.settings(site.ctx, "tides")
     assert (stored["collection"], stored["topic_fields"]) == ("notes", ["title", "description"])

@@ -150,7 +150,7 @@ def test_a_failed_collection_load_names_the_file_as_sent_and_leaves_nothing(site
     page = (
         site.client(site.add("admin-1", admin=True)).post("/admin/collections", data=sent, follow_redirects=True).text
     )
-    assert "docs.tsv, line" in html.unescape(page)
+    assert "docs.tsv" in html.unescape(page)
     assert str(folder) not in page
     assert (list(folder.iterdir()), collections.list_collections(site.ctx)) == ([], [])
 

@@ -1,3 +1,4 @@
+import errno
 import io
 import logging
 import re
@@ -75,7 +76,8 @@ def test_by_default_neither_forwarded_headers_nor_a_strange_host_are_believed(si
         assert answer.status_code == status
         assert "Strict-Transport-Security" not in answer.headers
     assert answer.headers["Retry-After"] == "900"
-    assert client.get("/", headers={"Host": "rebound.example"}).status_code == 400
+    for host in ("rebound.example", "localhost.example", "[", "[:]", "a b"):
+        assert client.get("/", environ_overrides={"HTTP_HOST": host}).status_code == 400
     assert client.get("/health", headers={"Host": "balancer.example"}).json == {"status": "ok"}
 
 
@@ -123,7 +125,7 @@ def test_an_organisers_text_stays_text(site):
     assert "<strong>bold</strong>" in page
 
 
-def test_only_a_signed_in_persons_upload_may_be_large_and_only_up_to_the_setting(site_with):
+def test_only_a_members_upload_may_be_large_and_only_up_to_the_setting(site_with):
     site = site_with(max_upload_mb=6)
     make_track(site.ctx)
     name = site.add("member-1", "participant", "team-a")
@@ -131,9 +133,20 @@ def test_only_a_signed_in_persons_upload_may_be_large_and_only_up_to_the_setting
     def send(client, path, megabytes):
         return client.post(path, data={"file": (io.BytesIO(b"\n" * (megabytes << 20)), "run")})
 
-    assert send(site.client(), "/sign-in", 5).status_code == 413
+    assert send(site.client(name), "/account/tokens", 5).status_code == 413
     assert send(site.api(name), "/api/v1/tracks/t/checks", 5).status_code == 200
     assert "limit is 6 MB" in send(site.api(name), "/api/v1/tracks/t/checks", 7).json["message"]
+
+
+def test_a_full_disk_under_an_upload_is_said_so(site, monkeypatch):
+    def no_room(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    make_track(site.ctx)
+    member = site.api(site.add("member-1", "participant", "team-a"))
+    monkeypatch.setattr(site.app.request_class, "_get_file_stream", no_room)
+    answer = member.post("/api/v1/tracks/t/runs", data={"file": (io.BytesIO(b"1 Q0 a 1 1 r"), "run")})
+    assert (answer.status_code, "disk is full" in answer.json["message"]) == (503, True)
 
 
 def test_the_log_has_each_request_but_no_secret_and_no_forged_line(site, caplog, monkeypatch):

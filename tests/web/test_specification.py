@@ -1,6 +1,7 @@
 """Schemathesis sends each API operation generated requests, and holds the answers to the OpenAPI specification."""
 
 import os
+import re
 
 import pytest
 import schemathesis
@@ -13,11 +14,19 @@ from campaign.services.accounts import tokens
 from campaign.services.results import releases
 from tests.factories import make_track
 from tests.judging import RUNS, judge_all
+from tests.support import ROOT
 
 # Raise it for a deeper search.
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "8"))
 # Generated ids would almost never name anything, so some are swapped for these.
 REAL = {"tag": "r1", "topic": "1", "document": "a", "tags": ["r1"]}
+
+
+def test_the_manual_lists_exactly_the_operations_of_the_specification(site):
+    paths = site.client().get("/api/v1/openapi.json").json["paths"]
+    specified = {(method.upper(), path.removeprefix("/api/v1")) for path in paths for method in paths[path]}
+    listed = re.findall(r"^\| `([A-Z]+) (/[^`?]*)", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
+    assert set(listed) == specified
 
 
 @pytest.mark.filterwarnings("ignore::hypothesis.errors.HypothesisWarning")

@@ -73,7 +73,7 @@ def list_users(style: str) -> None:
         "has_password": [user.password_hash is not None for user, _ in everyone],
         "roles": [", ".join(roles) for _, roles in everyone],
     }
-    show(columns, style)  # type: ignore[arg-type]
+    show(columns, style)
 
 
 @command.command(epilog=example("user link assessor-1"))

@@ -16,7 +16,7 @@ class SigningKey(Base):
 
     __tablename__ = "signing_keys"
 
-    id: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     secret: Mapped[str]
 
 

@@ -57,6 +57,9 @@ def password_link(ctx: Context, name: str, track: str | None = None, role: Role 
         raise InputError("A participant takes part through a team", "Send them an invitation to it")
     with ctx.write(track, Action.MANAGE_TRACK) if track else ctx.write_installation() as work:
         user = members.get_user(work.session, name) if work.is_admin else members.find_user(work.session, name)
+        if user and user is work.user:
+            # Otherwise a borrowed session could change the password without knowing it.
+            raise ForbiddenError("You cannot make a password link for yourself", "Change it on your account page")
         if user is None or not is_in_custody(work.session, user, work.user):
             raise ForbiddenError(
                 f"You can make a password link only for someone who belongs to your own tracks alone, and {name} "

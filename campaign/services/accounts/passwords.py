@@ -57,7 +57,7 @@ def sign_in(ctx: Context, name: str, password: str, address: str) -> str:
     attempts = _count_guess(ctx, name, address)
     with ctx.database.read() as session:
         known = members.find_user(session, name)
-    if _matches(known and known.password_hash, password) and known:
+    if _matches(known.password_hash if known else None, password) and known:
         with ctx.write_installation(admin=False) as work:
             # The password may have changed during the check.
             if work.session.get_one(User, known.id).password_hash == known.password_hash:

@@ -53,7 +53,7 @@ def install(app: APIFlask) -> None:
     app.spec_processor(_with_refusals)
 
 
-def _with_refusals(spec: dict[str, Any]) -> dict[str, Any]:
+def _with_refusals(spec: Any) -> dict[str, Any]:
     """Every route refuses in the same ways, so they are declared once."""
     refusal = Refusal.model_json_schema(ref_template="#/components/schemas/{model}")
     components = spec.setdefault("components", {})

@@ -135,7 +135,7 @@ def check(track: str, given: RunFile) -> Report:
 @blueprint.get("/tracks/<track>/runs")
 @allow(Action.VIEW_TEAM)
 @blueprint.input(Listing, "query", "asked")
-@blueprint.output(list[Receipt])
+@blueprint.output(list[Receipt])  # type: ignore[arg-type]
 def index(track: str, asked: Listing) -> list[runs.RunView]:
     """List the team's runs in its order for pooling; an organiser gets every team's."""
     return runs.list_runs(context(), track, history=asked.history)

@@ -67,6 +67,7 @@ class Topic(_Model):
 
 class TopicFormat(BaseModel):
     format: Literal["trec", "tsv", "jsonl"] = "trec"
+    for_participants: bool = Field(False, description="Only the fields that participants see before a release")
 
 
 class Team(_Model):
@@ -82,7 +83,7 @@ class JoinLink(BaseModel):
 
 @blueprint.get("/tracks")
 @allow(Access.ANYONE)
-@blueprint.output(list[TrackSummary])
+@blueprint.output(list[TrackSummary])  # type: ignore[arg-type]
 def index() -> list[tracks.Listed]:
     """List the tracks that the caller may see or ask to join."""
     return tracks.list_tracks(context())
@@ -116,7 +117,7 @@ def accept(track: str, accepted: Acceptance) -> Response:
 
 @blueprint.get("/tracks/<track>/topics")
 @allow(Action.READ_TOPICS)
-@blueprint.output(list[Topic])
+@blueprint.output(list[Topic])  # type: ignore[arg-type]
 def list_topics(track: str) -> list[topics.TopicView]:
     """The topics, with the fields that the caller may see."""
     return topics.list_topics(context(), track)
@@ -129,7 +130,8 @@ def list_topics(track: str) -> list[topics.TopicView]:
 def topic_file(track: str, asked: TopicFormat) -> Response:
     """The topics as a file."""
     suffix = "txt" if asked.format == "trec" else asked.format
-    return download(topics.export(context(), track, asked.format), f"{track}-topics.{suffix}")
+    text = topics.export(context(), track, asked.format, as_participant=asked.for_participants)
+    return download(text, f"{track}-topics.{suffix}")
 
 
 @blueprint.get("/tracks/<track>/team")

@@ -1,7 +1,7 @@
 """Long work: starting it from a view, and the page that follows it."""
 
+import re
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -24,7 +24,7 @@ def start_job(title: str, task: jobs.Task, then: str) -> ResponseReturnValue:
     The task outlives the request, so it must not touch `request`, `g` or an uploaded stream.
     """
     ctx = replace(context(), clock=installation().visitor.clock)
-    origin = local_path(urlsplit(request.referrer or "").path) or then
+    origin = local_path(re.sub(r"^https?://[^/]*", "", request.referrer or "")) or then
     return redirect(url_for("jobs.show", job=jobs.start(ctx, title, task, then, origin, WAIT_SECONDS)), 303)
 
 

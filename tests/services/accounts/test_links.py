@@ -142,7 +142,7 @@ def test_an_organiser_cannot_take_an_account_that_reaches_further_even_by_an_ear
 def test_adopting_a_name_from_elsewhere_gives_no_hold_on_it(ctx, organiser):
     members.add_user(ctx, "not-yet-placed")
     add(organiser, "not-yet-placed", "assessor")
-    for name in ("not-yet-placed", "nobody"):
+    for name in ("not-yet-placed", "nobody", "organiser-1"):
         with pytest.raises(ForbiddenError):
             links.password_link(organiser, name, "t")
     assert accept(ctx, links.password_link(ctx, "not-yet-placed")).name == "not-yet-placed"
