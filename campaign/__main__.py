@@ -10,6 +10,13 @@ def main() -> None:
 
         run_as_process(sys.argv[2:])
 
+    import atexit
+    import gc
+
+    # Left alone, the collector spends a third of a short command walking the libraries' objects, at import and exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
     from campaign.cli.root import root
 
     root(prog_name="campaign")

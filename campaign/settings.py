@@ -17,11 +17,11 @@ class Settings(BaseSettings):
 
     database_url: str = "sqlite:///campaign.db"
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65535)
-    workers: int = Field(2, ge=1)
+    port: int = Field(default=8000, ge=0, le=65535)
+    workers: int = Field(default=2, ge=1)
     public_url: str | None = None
-    proxies: int = Field(0, ge=0)
-    max_upload_mb: int = Field(512, ge=1)
+    proxies: int = Field(default=0, ge=0)
+    max_upload_mb: int = Field(default=512, ge=1)
 
     @classmethod
     def settings_customise_sources(

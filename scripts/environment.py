@@ -22,7 +22,12 @@ def install(extras: str) -> None:
         return
     print("Setting up .venv; this takes a minute or two, once.", file=sys.stderr)
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    for step in ([sys.executable, "-m", "venv", str(VENV)], [*pip, "-c", PINS.name, "-e", f".{extras}"]):
+    steps = (
+        [sys.executable, "-m", "venv", str(VENV)],
+        [*pip, "-c", PINS.name, "-e", f".{extras}"],
+        [sys.executable, "-m", "compileall", "-q", "campaign"],  # as installing a wheel would
+    )
+    for step in steps:
         if subprocess.call(step, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
             sys.exit("Setting up .venv failed; the lines above say why.")
     stamp.write_text(wanted + extras)

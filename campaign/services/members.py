@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from campaign.db.models.credentials import Link, LinkKind
 from campaign.db.models.tracks import Membership, Role, Team
 from campaign.db.models.users import User
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
@@ -61,6 +62,8 @@ def remove_role(ctx: Context, track: str, name: str, role: Role) -> None:
         if role is Role.ORGANISER and not work.is_admin and work.session.scalar(holders) == 1:
             raise StateError(f"{user.name} is the last organiser of {track}", "Add another first")
         work.session.delete(membership)
+        if membership.team_id:  # or they could walk back in by the team's join link
+            work.session.execute(delete(Link).where(Link.kind == LinkKind.JOIN, Link.team_id == membership.team_id))
         work.record("role.remove", f"{user.name} is no longer {role}", user_id=user.id, team_id=membership.team_id)
 
 

@@ -25,7 +25,6 @@ class Action(StrEnum):
     VIEW_JUDGMENTS = "see judgments or unreleased scores"
     PUBLISH = "publish results"
     VIEW_RELEASE = "see released results"
-    VIEW_ALL_RESULTS = "see other teams' results"
 
 
 ANYONE = None
@@ -57,8 +56,8 @@ RULES: dict[Action, dict[Role | None, Set[Phase]]] = {
     Action.JUDGE: {_A: SINCE_CLOSED},
     Action.VIEW_JUDGMENTS: {_O: ALWAYS},
     Action.PUBLISH: {_O: SINCE_CLOSED},
+    # Whose scores show is settled by each release's own audience.
     Action.VIEW_RELEASE: {_O: ALWAYS, _P: SINCE_RELEASED, ANYONE: PUBLIC},
-    Action.VIEW_ALL_RESULTS: {_O: ALWAYS, ANYONE: PUBLIC},
 }
 
 

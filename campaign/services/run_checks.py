@@ -70,7 +70,7 @@ def check_files(files: Sequence[tuple[Source, str | None]], rules: Rules, progre
     """Check each file, given with its encoding. The rankings that come back share one vocabulary."""
     checked = []
     with ThreadPoolExecutor(2) as threads:
-        for each in threads.map(lambda file: _check_file(*file, rules), files):
+        for each in threads.map(lambda file: _check_file(file[0], file[1], rules), files):
             checked.append(each)
             progress("Checking runs", len(checked), len(files))
     for each, ranking in zip(checked, share_vocabulary([each.ranking for each in checked]), strict=True):

@@ -40,7 +40,11 @@ class RunView:
 
 
 def view(run: Run, pooled: bool) -> RunView:
-    own = {"team": run.team.name, "pooled": pooled, "warnings": [Problem(**each) for each in run.warnings]}
+    own: dict[str, Any] = {
+        "team": run.team.name,
+        "pooled": pooled,
+        "warnings": [Problem(**each) for each in run.warnings],
+    }
     return RunView(**{name: own[name] if name in own else getattr(run, name) for name in RunView.__annotations__})
 
 

@@ -57,9 +57,9 @@ def status(ctx: Context, track: str) -> Status:
     with ctx.read(track, Action.MANAGE_TRACK) as work:
         found, counts = work.track, _counts(work)
         due = found.deadline
-        deadline = due and f"{deadlines.shown(due, found.timezone)} ({deadlines.time_left(due, work.now)})"
+        deadline = f"{deadlines.shown(due, found.timezone)} ({deadlines.time_left(due, work.now)})" if due else None
         step = _before_close(work, counts) or _after_close(work, counts)
-        return Status(track, found.phase, found.collection and found.collection.name, deadline, counts, step)
+        return Status(track, found.phase, found.collection.name if found.collection else None, deadline, counts, step)
 
 
 def _counts(work: TrackWork) -> Counts:

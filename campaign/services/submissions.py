@@ -185,7 +185,7 @@ def _store(work: TrackWork, entries: list[_Entry], earlier: list[Run], how: Term
     session, track = work.session, work.track
     latest = {(run.team_id, run.tag): run for run in earlier}
     last_priority = max((run.priority for run in earlier), default=0)
-    stored, new_teams = [], []
+    stored, new_teams = list[Run](), list[str]()
     for entry in entries:
         if not members.find_team(work, entry.team):
             new_teams.append(entry.team)

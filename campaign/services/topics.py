@@ -12,6 +12,7 @@ from campaign.db.models.tracks import Topic, Track
 from campaign.db.models.users import User
 from campaign.errors import InputError, Problem, StateError, counted, sample
 from campaign.formats import topics as files
+from campaign.formats.topics.ids import id_problems
 from campaign.services import grades, members, terms
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import get_topic
@@ -25,12 +26,12 @@ _AUTHOR_FIELDS = frozenset({"author", "authors", "creator", "assessor"})
 
 @dataclass(frozen=True)
 class TopicView:
-    """`author` and `left_out` are for organisers; others get None and False."""
+    """`author` and `left_out` are filled in for organisers only."""
 
     id: str
     fields: dict[str, str]
-    author: str | None
-    left_out: bool
+    author: str | None = None
+    left_out: bool = False
 
 
 @dataclass
@@ -119,17 +120,16 @@ def list_topics(ctx: Context, track: str, only: str | None = None) -> list[Topic
     """The topics, or only one of them, with the fields that the caller may see."""
     with ctx.read(track, Action.READ_TOPICS) as work:
         terms.require_accepted(work)
-        topics = topics_of(work.session, work.track) if only is None else [get_topic(work, only)]
+        query = select(Topic.name, Topic.fields, User.name, Topic.left_out).outerjoin(User, Topic.author_id == User.id)
+        which = Topic.track_id == work.track.id if only is None else Topic.id == get_topic(work, only).id
+        rows = work.session.execute(query.where(which).order_by(Topic.position)).all()
         if work.may(Action.MANAGE_TRACK):
-            wrote = select(User.id, User.name).join(Topic, Topic.author_id == User.id).distinct()
-            authors = {row.id: row.name for row in work.session.execute(wrote.where(Topic.track_id == work.track.id))}
-            return [TopicView(each.name, each.fields, authors.get(each.author_id), each.left_out) for each in topics]
+            return [TopicView(*row) for row in rows]
         whole, chosen = work.may(Action.READ_ALL_TOPIC_FIELDS), set(work.track.topic_fields)
-        return [
-            TopicView(each.name, {name: text for name, text in fields if whole or name in chosen}, None, False)
-            for each in topics
-            for fields in [published_fields(each.fields).items()]
-        ]
+    return [
+        TopicView(topic, {name: text for name, text in published_fields(fields).items() if whole or name in chosen})
+        for topic, fields, _, _ in rows
+    ]
 
 
 def export(ctx: Context, track: str, style: str = "trec", *, as_participant: bool = False) -> str:
@@ -142,7 +142,7 @@ def export(ctx: Context, track: str, style: str = "trec", *, as_participant: boo
 
 
 def _check(records: Sequence[files.Topic], file: str | None) -> None:
-    problems, seen = files.id_problems(records, file), dict[str, files.Topic]()
+    problems, seen = id_problems(records, file), dict[str, files.Topic]()
     for record in records:
         first = seen.setdefault(topic_key(record.id), record)
         if first.id != record.id:

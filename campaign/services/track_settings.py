@@ -20,6 +20,7 @@ from campaign.settings import refusal
 
 MAX_TEXT = 200_000
 MAX_DEPTH = 1_000_000
+MAX_GRADES = 101
 
 
 def _listed(value: Any) -> Any:
@@ -43,7 +44,7 @@ class _Strict(BaseModel):
 
 class Grade(_Strict):
     value: int = Field(ge=-100, le=100)
-    label: str = Field("", max_length=500)
+    label: str = Field(default="", max_length=500)
 
 
 def _typed_grades(given: Any) -> Any:
@@ -104,7 +105,6 @@ class TrackSettings(_Strict):
     grades: Grades = Field(
         [Grade(value=0), Grade(value=1)],
         validate_default=True,
-        max_length=101,
         description="The scale; negative grades count as unjudged, as in trec_eval",
     )
     grade_rule: Literal["primary", "majority"] = Field("primary", description="Whose grade is the official one")
@@ -132,8 +132,8 @@ class TrackSettings(_Strict):
     def _check_grades(cls, given: list[Grade], info: ValidationInfo) -> list[Grade]:
         grades = sorted(given, key=lambda grade: grade.value)
         values, relevant_from = [grade.value for grade in grades], info.data.get("relevant_from", 1)
-        if len(values) < 2 or any(low == high for low, high in pairwise(values)):
-            raise ValueError("Give two or more different grades, such as 0,1,2")
+        if not 2 <= len(values) <= MAX_GRADES or any(low == high for low, high in pairwise(values)):
+            raise ValueError(f"Give 2 to {MAX_GRADES} different grades, such as 0,1,2")
         if values[-1] < relevant_from:
             raise ValueError(f"No grade reaches {relevant_from}, from which a document is relevant")
         usual = usual_labels(values, relevant_from)

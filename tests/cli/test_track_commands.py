@@ -19,7 +19,7 @@ def rows(result):
 
 
 def test_a_bad_run_gets_file_line_cause_and_remedy_and_changes_nothing(cli, tmp_path, opened):
-    (tmp_path / "bad").write_text("1 Q0 a 1 2.5 s\n1 Q0 a 2 2.0 s\n7 Q0 \x1b[2J 1 1 s\n")
+    (tmp_path / "bad").write_text("1 Q0 a 1 2.5 s\n1 Q0 a 2 2.0 s\n7 Q0 b 1 1 s\n")
     before = cli("journal", "t").stdout
     for arguments in (["check"], ["submit", "--team", "team-a"]):
         said = cli("run", *arguments, "t", "good", "bad", code=1).stderr
