@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from campaign.analysis.reading.languages import LATIN_STOP_WORDS, OTHER_STOP_WORDS, latin_language
@@ -69,6 +70,7 @@ class Highlighter:
             for word, key in zip(words, stems, strict=True)
             if key in self._stems
         ]
+        hits += self._find_compounds(text, words)
         hits += self._find_grams(text)
         hits += self._find_phrases(words, stems)
         for term, pattern in self._literals.items():
@@ -81,6 +83,7 @@ class Highlighter:
         # "WHO" and "US" are names, unless everything is in capitals.
         names = set() if text.isupper() else {word for word in words if len(word) > 1 and word.isupper()}
         content = [word for word in words if word in names or lowered(word) not in empty]
+        content += [first[0] + second[0] for first, second in _hyphenated(text, [*word_pattern().finditer(text)])]
         # "To be or not to be" has nothing else to go by.
         return [stem(word, self._language) for word in (content if content or UNSPACED_RUN.search(text) else words)]
 
@@ -95,6 +98,11 @@ class Highlighter:
             ]
         elif literal := term.strip("* "):
             self._literals[term] = re.compile(re.escape(literal), re.IGNORECASE)
+
+    def _find_compounds(self, text: str, words: list[re.Match[str]]) -> Iterator[Hit]:
+        for first, second in _hyphenated(text, words):
+            if (key := stem(first[0] + second[0], self._language)) in self._stems:
+                yield Hit(first.start(), second.end(), False, key, self._stems[key])
 
     def _find_grams(self, text: str) -> Iterator[Hit]:
         for run in UNSPACED_RUN.finditer(text) if self._grams else ():
@@ -127,6 +135,11 @@ def marks(hits: Sequence[Hit]) -> list[tuple[int, int, bool]]:
         else:
             joined.append((hit.start, hit.end, hit.own))
     return joined
+
+
+def _hyphenated(text: str, words: list[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """The two halves of each word such as "Wi-Fi", which others write as one."""
+    return (halves for halves in pairwise(words) if text[halves[0].end() : halves[1].start()] == "-")
 
 
 def _grams(text: str) -> Iterator[str]:

@@ -14,10 +14,10 @@ MARKED_CHARACTERS = 500_000
 
 class Block(BaseModel):
     kind: Literal["headline", "field", "paragraph"]
-    name: str = Field("", description="A field's name")
+    name: str = Field(default="", description="A field's name")
     text: str
     marks: list[tuple[int, int, bool]] = Field(
-        [], description="Start and end in code points, and whether the term is the assessor's own"
+        default=[], description="Start and end in code points, and whether the term is the assessor's own"
     )
 
 

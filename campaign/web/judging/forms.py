@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from campaign.errors import InputError, Problem
 
 Whole = Annotated[int, Field(gt=-(2**31), lt=2**31)]
-Percent = Annotated[float, Field(ge=0, le=100)]
+# Typed as a percentage.
+Share = Annotated[float, Field(ge=0, le=100), AfterValidator(lambda percent: percent / 100)]
 Ids = Annotated[list[str], BeforeValidator(lambda typed: typed.replace(",", " ").split())]
 
 

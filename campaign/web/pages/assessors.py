@@ -11,14 +11,14 @@ from campaign.services.context import Context
 from campaign.services.permissions import Action
 from campaign.web.access import allow, context
 from campaign.web.forms import paginate, refusals_shown
-from campaign.web.judging.forms import Form, Ids, Percent, Whole
+from campaign.web.judging.forms import Form, Ids, Share, Whole
 from campaign.web.pages.jobs import start_job
 
 blueprint = Blueprint("assessors", __name__, url_prefix="/tracks/<track>/assessors")
 
 
 class Assigning(Form):
-    overlap: Percent | None = None
+    overlap: Share | None = None
     topics: Ids | None = None
     order: Order | None = None
     seed: Whole = 0
@@ -48,10 +48,9 @@ def assign(track: str) -> ResponseReturnValue:
     if request.method == "POST":
         with refusals_shown():
             asked, names = Assigning.read(request.form), _ticked(track)
-            overlap = None if asked.overlap is None else asked.overlap / 100
 
             def task(ctx: Context, progress: Progress) -> str:
-                done = assignments.assign(ctx, track, names, **asked.model_dump() | {"overlap": overlap})
+                done = assignments.assign(ctx, track, names, **asked.model_dump())
                 said = f"Assigned {counted(done.topics, 'topic')}, with {counted(done.pairs, 'more judgment')} to make."
                 return said + _consequences(done)
 

@@ -1,9 +1,11 @@
 """Where the official grades come from: imports, primary assessors and model sources; and the qrels."""
 
 import io
+from typing import Annotated
 
 from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import BeforeValidator
 
 from campaign.formats.qrels import parse_grade_map, write_qrels
 from campaign.progress import Progress
@@ -21,7 +23,7 @@ blueprint = Blueprint("grades", __name__, url_prefix="/tracks/<track>/grades")
 class Importing(Form):
     assessor: str
     model: bool = False
-    grade_map: str = ""
+    grade_map: Annotated[dict[int, int], BeforeValidator(parse_grade_map)] | None = None
     layout: str = "trec"
     encoding: str | None = None
 
@@ -63,10 +65,9 @@ def import_judgments(track: str) -> ResponseReturnValue:
     if request.method == "POST":
         with refusals_shown():
             asked, file = Importing.read(request.form), uploaded()
-            options = asked.model_dump() | {"grade_map": parse_grade_map(asked.grade_map) if asked.grade_map else None}
 
             def task(ctx: Context, progress: Progress) -> str:
-                done = imports.import_judgments(ctx, track, file, **options, progress=progress)
+                done = imports.import_judgments(ctx, track, file, **asked.model_dump(), progress=progress)
                 return f"Import {done.number}: {done.judgments:,} grades by {done.assessor}; {done.changes}."
 
             return start_job(f"Importing {file.name}", task, url_for(".index", track=track))

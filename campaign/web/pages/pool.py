@@ -14,7 +14,7 @@ from campaign.services.context import Context
 from campaign.services.permissions import Action
 from campaign.web.access import allow, context
 from campaign.web.forms import download, paginate, refusals_shown
-from campaign.web.judging.forms import Form, Ids, Percent, Whole
+from campaign.web.judging.forms import Form, Ids, Share, Whole
 from campaign.web.pages.jobs import start_job
 
 _PLOTS = {"found": plots.found, "tau": plots.tau}
@@ -32,7 +32,7 @@ class Reach(Form):
 class Planning(Reach):
     hours: float | None = None
     seconds: float = pool_plans.USUAL_SECONDS
-    overlap: Percent = 0
+    overlap: Share = 0
 
 
 class Building(Reach):
@@ -53,7 +53,7 @@ def index(track: str) -> str:
     with refusals_shown():
         asked = Planning.read(request.args)
         try:
-            plan = pool_plans.plan(ctx, track, **asked.model_dump() | {"overlap": asked.overlap / 100})
+            plan = pool_plans.plan(ctx, track, **asked.model_dump())
         except StateError as error:
             obstacle = error
     return render_template(

@@ -20,6 +20,8 @@ def marked(topic, text, own=()):
         ("cat", "[Cats] concatenate a [CAT]."),
         ("what does the WHO do", "The [WHO] does."),
         ("WHAT IS WIFI", "What is [WiFi]?"),
+        ("wifi", "[Wi-Fi], but not wi fi"),
+        ("e-mail", "[Emails] and [mail]"),
         ("to be or not to be", "[To] [be] sure."),
         ("Nestlé brands", "[Nestle] and [Nestle\u0301] [branding]"),
         ("tour de france racing", "A [race] in [France]"),

@@ -94,6 +94,7 @@ def test_imports_models_primaries_agreement_and_rulings(site):
     organiser = Organiser(site)
     labels = {"1": "a=5 b=0 m=1"}
     assert "labels.txt, line 1" in organiser.upload("llama", labels, model="on")
+    assert "not a grade mapping" in organiser.upload("llama", labels, model="on", grade_map="5 is 3")
     assert "0 official grades changed" in organiser.upload("llama", labels, model="on", grade_map="5=3")
     organiser.upload(FIRST, {"1": "a=1 b=0 c=1 d=0"})
     organiser.upload(SECOND, {"1": "a=1 b=0 c=1 d=2"})

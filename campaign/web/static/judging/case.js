@@ -9,7 +9,7 @@ import * as sight from "./sight.js";
 import { resize } from "./text-size.js";
 
 const commands = {
-  grade: (event, grade) => sight.hadSeen(event.timeStamp) && document.querySelector(`[data-grade="${grade}"]`).click(),
+  grade: (event, grade) => document.querySelector(`[data-grade="${grade}"]`).click(),
   skip: () => byId("skip").click(),
   list: () => byId("list").click(),
   back: () => history.back(),
@@ -23,6 +23,9 @@ const commands = {
 
 listen((command, event, grade) => commands[command]?.(event, grade));
 for (const button of document.querySelectorAll("[data-command]")) button.onclick = commands[button.dataset.command];
+for (const button of document.querySelectorAll("[data-grade]")) {
+  button.addEventListener("click", (event) => sight.hadSeen(event.timeStamp) || event.preventDefault());
+}
 
 setDocument(byId("document"), setup.display);
 paint(setup.passages);

@@ -41,7 +41,7 @@ function decide(event, store) {
   if (!item) return;
   // The second half of a slow double click is no decision about the next document.
   const isSlip = event.detail === 2 && event.pointerType !== "touch";
-  if (isSlip || !sight.hadSeen(event.timeStamp)) return say("Too soon after the last: that press was ignored.", "error");
+  if (isSlip || !sight.hadSeen(event.timeStamp)) return say("Too soon: that press was ignored.", "error");
   const [pair, seconds, said, wasAtFront] = [pairOf(item), sight.secondsSpent(), remarks.remarks(), trail.atFront()];
   leave(async () => {
     const label = await store(loaded(pair) ?? item, said, seconds);
@@ -77,7 +77,7 @@ function go(by) {
     const isPassing = by > 0 && trail.atFront() && item && isJudged(item.own);
     if (isPassing) trail.passed(pairOf(item));
     const isStuck = by < 0 ? trail.atStart() : trail.atFront() && !isPassing;
-    const hint = by < 0 ? "Earlier judgments are in your list (L)." : "Nothing lies ahead: grade this one, or skip it (S).";
+    const hint = by < 0 ? "Earlier judgments are in your list (L)." : "Grade this one, or skip it (S).";
     say(isStuck ? hint : "");
     trail.step(by);
   });
@@ -135,7 +135,8 @@ byId("remarks").addEventListener("change", () => {
   const [item, said] = [view.inView(), remarks.remarks()];
   inTurn(async () => {
     const { own } = (item && loaded(pairOf(item))) ?? {};
-    if (!own || !isJudged(own) || JSON.stringify(said) === JSON.stringify({ note: own.note, passages: own.passages })) return;
+    if (!own || !isJudged(own)) return;
+    if (said.note === own.note && JSON.stringify(said.passages) === JSON.stringify(own.passages)) return;
     await changes.judge({ ...item, own }, { grade: own.grade, cannot_judge: own.cannot_judge, ...said });
     remarks.dropDraft(item);
   });

@@ -28,9 +28,9 @@ export function jump(by) {
   const view = byId("pane").getBoundingClientRect();
   const topOf = (hit) => hit.getBoundingClientRect().top;
   const isInView = currentHit() && topOf(currentHit()) >= view.top && topOf(currentHit()) <= view.bottom;
-  const nearest = () =>
-    by > 0 ? Math.max(0, hits.findIndex((hit) => topOf(hit) >= view.top)) : hits.findLastIndex((hit) => topOf(hit) < view.bottom);
-  choose(((isInView ? index + by : nearest()) + hits.length) % hits.length);
+  if (isInView) choose((index + by + hits.length) % hits.length);
+  else if (by > 0) choose(Math.max(0, hits.findIndex((hit) => topOf(hit) >= view.top)));
+  else choose((hits.findLastIndex((hit) => topOf(hit) < view.bottom) + hits.length) % hits.length);
 }
 
 byId("document").addEventListener("choose", ({ target }) => {

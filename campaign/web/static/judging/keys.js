@@ -39,8 +39,8 @@ function keyOf({ key, code, shiftKey }) {
 
 // `run(command, event, grade)` is called for each press that means something.
 export function listen(run) {
-  const buttons = document.querySelectorAll("[data-grade][aria-keyshortcuts]");
-  const grades = new Map([...buttons].map((button) => [button.getAttribute("aria-keyshortcuts"), button.dataset.grade]));
+  const buttons = [...document.querySelectorAll("[data-grade][aria-keyshortcuts]")];
+  const grades = new Map(buttons.map((button) => [button.getAttribute("aria-keyshortcuts"), button.dataset.grade]));
 
   addEventListener("keydown", (event) => {
     if (event.isComposing || event.keyCode === INPUT_METHOD_CODE || document.querySelector("dialog[open]")) return;

@@ -3,6 +3,9 @@
 import { element } from "./page.js";
 import { directionOf, languageOf } from "./scripts.js";
 
+// More would push the text out of view, so they follow it.
+const FIELDS_ON_TOP = 6;
+
 // The server counts code points, and JavaScript counts UTF-16 units.
 function unitsOf(text) {
   if (!/[\ud800-\udbff]/.test(text)) return (offset) => offset;
@@ -54,10 +57,10 @@ export function setDocument(article, display) {
     ({ headline: head, field: fields, paragraph: body })[block.kind].append(target);
     return target;
   });
-  if (fields.firstChild) head.append(fields);
+  if (fields.firstChild) (fields.children.length > 2 * FIELDS_ON_TOP ? body : head).append(fields);
   if (summary.length) head.append(summaryOf(display, targets));
   if (!fully_marked) {
-    head.append(element("p", { className: "notice" }, "This document is very long: only its first part is highlighted."));
+    head.append(element("p", { className: "notice" }, "Only the first part of this long document is highlighted."));
   }
   article.lang = languageOf(blocks.slice(0, 20).reduce((sample, block) => sample + block.text.slice(0, 500), ""));
   article.replaceChildren(head, body);

@@ -1,4 +1,5 @@
-// The note and the marked passages of the document in view. Until they go out with a grade, they are a draft in this browser.
+// The note and the marked passages of the document in view.
+// Until they go out with a grade, they are a draft in this browser.
 
 import { byId, element, setup } from "./page.js";
 import { paint } from "./passages.js";
@@ -50,7 +51,7 @@ export function toggle(chosen) {
     return "Passage unmarked.";
   }
   const all = [...new Set([...passages, ...chosen])];
-  if (all.length > MOST_PASSAGES || all.some((each) => each.length > LONGEST_PASSAGE)) return "That is too much to mark.";
+  if (all.length > MOST_PASSAGES || all.some((each) => each.length > LONGEST_PASSAGE)) return "Too much to mark.";
   setPassages(all);
   return "Passage marked.";
 }

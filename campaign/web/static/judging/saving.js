@@ -37,7 +37,7 @@ function showList(changes) {
   const state = JSON.stringify(changes.map((change) => [change.id, change.refusal]));
   if (state === listed) return;
   listed = state;
-  const lead = changes.length ? "These are kept in this browser until the server has them." : "The server has everything.";
+  const lead = changes.length ? "This browser keeps these until the server has them." : "The server has everything.";
   setText(byId("unsaved-lead"), lead);
   byId("unsaved-list").replaceChildren(...changes.map(row));
 }

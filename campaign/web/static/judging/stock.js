@@ -7,7 +7,8 @@ import { get } from "./server.js";
 
 // Enough to carry on through some minutes offline.
 const AHEAD = 30;
-const REFILL_BELOW = 20;
+// A batch of long documents is shorter, so it is a share of the batch that counts.
+const REFILL_AT = 2 / 3;
 const STALE_MS = 60_000;
 const KEPT = 150;
 
@@ -20,6 +21,7 @@ const briefs = new Map();
 // For each request under way, the changes that its answer may not reflect.
 const overlays = new Set();
 let filledAt = -Infinity;
+let filledWith = 0;
 
 export const stock = { upcoming: [], progress: null, exhausted: false };
 
@@ -77,9 +79,10 @@ async function load(path, query) {
 }
 
 export async function refill() {
-  if (stock.upcoming.length >= REFILL_BELOW && performance.now() - filledAt < STALE_MS) return;
-  await load("queue", { count: AHEAD, ...(setup.topic && { topic: setup.topic }) });
-  filledAt = performance.now();
+  if (stock.upcoming.length > REFILL_AT * filledWith && performance.now() - filledAt < STALE_MS) return;
+  const scope = setup.topic ? { topic: setup.topic } : {};
+  await load("queue", { count: AHEAD, ...scope });
+  [filledAt, filledWith] = [performance.now(), stock.upcoming.length];
 }
 
 export const isFresh = (item) => item?.markedWith === String(briefs.get(item?.topic)?.terms);

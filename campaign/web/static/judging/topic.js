@@ -6,6 +6,7 @@ import { byId, element } from "./page.js";
 import { settingOf } from "./scripts.js";
 
 const MOST_TERMS = 50;
+const LONG_TITLE = 100;
 
 let brief;
 let drawn;
@@ -26,6 +27,7 @@ export function show(shown) {
   drawn = JSON.stringify(brief);
   const title = titleOf(brief);
   byId("topic-id").textContent = brief.topic;
+  byId("topic-title").classList.toggle("long", title.length > LONG_TITLE);
   Object.assign(byId("topic-title"), { textContent: title, ...settingOf(title) });
   byId("reworded").hidden = !brief.judged_before_rewording;
   const rows = Object.entries(brief.fields)
