@@ -107,6 +107,11 @@ def test_an_archive_that_was_cut_short_is_never_taken_for_whole(content):
     assert any(map(is_broken, read(Upload("all", content))[1]))
 
 
+def test_a_member_without_a_name():
+    content = zipped({"NAME": record("1")}).replace(b"NAME", b"\0AME")
+    assert read(Upload("all", content)) == (["1"], [])
+
+
 def test_nesting_is_limited():
     content = record("1")
     for _ in range(3):

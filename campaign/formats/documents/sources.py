@@ -120,7 +120,7 @@ def _tar(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
 def _zip(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
     with zipfile.ZipFile(file) as archive:
         for entry in archive.infolist():
-            if not entry.is_dir():
+            if not entry.filename.endswith("/"):  # is_dir() fails on an empty name
                 with archive.open(entry) as member:
                     yield entry.filename, member
 
