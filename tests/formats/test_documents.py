@@ -71,6 +71,10 @@ DIALECTS = {
     ),
     "unclosed fields": ("<doc>\n<docno> a\n<title> h\n<text>\nt\n</doc>", DocumentText("h", [], ["t"])),
     "unclosed comment": ("<DOC><DOCNO>a</DOCNO>t <!-- u</DOC>", DocumentText("", [], ["t <!-- u"])),
+    "play": (
+        "<DOC><DOCNO>a</DOCNO><act>1</act><speaker>X</speaker>t<speaker>Y</speaker>u</DOC>",
+        DocumentText("", [("act", "1")], ["X", "t", "Y", "u"]),
+    ),
     "no text tag": ("<Doc>\n<DocNo>a</DocNo>\nt\nu\n</Doc>", DocumentText("", [], ["t u"])),
     "gigaword": (
         '<DOC id="a" type="story"><TEXT><P>t</P><P>u</P></TEXT></DOC>',

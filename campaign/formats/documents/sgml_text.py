@@ -24,8 +24,11 @@ def sgml_text(record: str, id_field: str) -> DocumentText:
     opening = TAG.match(record)
     details = attributes(opening[3]) if opening else {}
     runs = _runs(_INSTRUCTION.sub("", without_comments(record[opening.end() if opening else 0 :])))
-    parts = [(role[1], "".join(text for _, text in group)) for role, group in groupby(runs, key=lambda run: run[0])]
-    shown = [(name, unescape(text)) for name, text in parts if name not in _HIDDEN]
+    parts = [(role, "".join(text for _, text in group)) for role, group in groupby(runs, key=lambda run: run[0])]
+    # A tag that stands amid the record's loose text, as a play's <speaker> does, is part of that text.
+    loose = [index for index, (role, text) in enumerate(parts) if role is _LOOSE and text.strip()] or [0]
+    running = {name for (_, name), _ in parts[loose[0] : loose[-1]]} - {id_field, *HEADLINE_NAMES}
+    shown = [("text" if name in running else name, unescape(text)) for (_, name), text in parts if name not in _HIDDEN]
     if (id_part := next((part for part in shown if part[0] == id_field), None)) and id_field not in details:
         # Where the id's tag is unclosed, the text may follow it directly.
         shown[shown.index(id_part)] = ("text", id_part[1].strip().partition("\n")[2])
