@@ -1,16 +1,18 @@
 """Does the order survive fewer judgments? (Buckley and Voorhees 2004)"""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from campaign.analysis.correlation import kendall_tau
 from campaign.analysis.measured import Scorer
+from campaign.analysis.reusability.depth import count_by_topic
 from campaign.analysis.reusability.verdict import SAME_ORDER, Verdict, unanswered
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array, offsets_of
-from campaign.measures.hits import Hits
+from campaign.measures.hits import Hits, ratio
 
 PERCENTS = (90, 80, 70, 60, 50, 40, 30, 20, 10, 5, 3, 1)
 TITLES = {"map": "MAP", "bpref": "bpref", "map_judged_only": "MAP on judged documents"}
@@ -62,22 +64,39 @@ def nested_subsets(qrels: Qrels, level: int, random: np.random.Generator) -> lis
 
 def thin_judgments(scorer: Scorer, runs: Array, random: np.random.Generator) -> FewerJudgments:
     """`runs` are the rows whose order is looked at."""
-    positions, qrels = scorer.positions, scorer.positions.qrels
-    subsets = nested_subsets(qrels, scorer.options.level, random)
-    orders = []
-    for keep in (np.ones(len(qrels), bool), *subsets):
-        grades = np.where(keep, qrels.grades, -1)
-        # Each subset lies within the last, so there is ever less to score.
-        hits = np.flatnonzero((grades >= 0).take(positions.judgments))
-        positions = positions._replace(places=positions.places.take(hits), judgments=positions.judgments.take(hits))
-        # With the judged documents moved together, MAP is that of judged documents only, and bpref is as before.
-        counts = Hits(offsets_of(positions.lengths), positions.places).counts
-        condensed = positions._replace(lengths=counts, places=np.arange(len(hits)))
-        plain = Scorer(positions, scorer.options).measure("map", grades)
-        judged = Scorer(condensed, scorer.options).measures(["map", "bpref"], grades)
-        orders.append([plain.summary, judged["bpref"].summary, judged["map"].summary])
+    subsets = nested_subsets(scorer.positions.qrels, scorer.options.level, random)
+    orders = _scores_on_subsets(scorer, subsets)
     tau = {
         measure: [kendall_tau(full[runs], thinned[runs]) for thinned in rest]
         for measure, (full, *rest) in zip(TITLES, zip(*orders, strict=True), strict=True)
     }
     return FewerJudgments([int(keep.sum()) for keep in subsets], tau)
+
+
+def _scores_on_subsets(scorer: Scorer, subsets: list[Array]) -> Iterator[list[Array]]:
+    """The runs' scores by each of `TITLES`, on all judgments and then on each subset.
+
+    All three follow from the few relevant documents and a count of the non-relevant above each. That is several
+    times faster than handing every judged document to the scorer for each subset.
+    """
+    positions, qrels = scorer.positions, scorer.positions.qrels
+    starts, relevant = offsets_of(positions.lengths), qrels.grades >= scorer.options.level
+    # The subsets are nested, so one number says which of them hold a judgment.
+    lives = (1 + np.sum(subsets, axis=0)) * (qrels.grades >= 0)
+    lives_of_others = np.where(relevant, 0, lives).astype(np.int8).take(positions.judgments)
+    found, firsts = np.flatnonzero(relevant.take(positions.judgments)), np.searchsorted(positions.places, starts[:-1])
+    others_before = np.zeros(len(lives_of_others) + 1, np.uint32)
+    for step in range(len(subsets) + 1):
+        kept = replace(qrels, grades=np.where(lives > step, qrels.grades, -1))
+        found = found[lives[positions.judgments[found]] > step]
+        hits = Hits(starts, positions.places[found])
+        np.cumsum(lives_of_others > step, dtype=np.uint32, out=others_before[1:])
+        above = others_before[found] - hits.spread(others_before[firsts])
+
+        plain = positions._replace(qrels=kept, places=hits.places, judgments=positions.judgments[found])
+        condensed = plain._replace(places=hits.spread(starts[:-1]) + above + hits.ordinals - 1)
+        by_map, by_judged = (Scorer(each, scorer.options).measure("map").summary for each in (plain, condensed))
+        total, judged = (count_by_topic(kept, lowest)[positions.topics] for lowest in (scorer.options.level, 0))
+        penalties = ratio(np.minimum(above, hits.spread(total)), hits.spread(np.minimum(judged - total, total)))
+        by_list = ratio(hits.total(1 - penalties), total)
+        yield [by_map, np.bincount(positions.runs, by_list, len(positions.tags)) / len(qrels.topics), by_judged]
