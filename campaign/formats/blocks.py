@@ -5,18 +5,16 @@ from __future__ import annotations
 import codecs
 import io
 from collections.abc import Iterator
-from functools import reduce
 
 import numpy as np
 
 from campaign.errors import InputError
 from campaign.formats import texts
-from campaign.formats.hashing import SLAB_BYTES, read_words
 from campaign.formats.text import ENCODING_REMEDY, codec_name
 from campaign.formats.texts import Array, Texts
 
 # Small enough to stay in the processor's cache, large enough that a call into NumPy costs nothing beside its work.
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 3 << 20
 MAX_LINE_BYTES = 16 << 10
 
 _LINE_FEED, _RETURN, _SPACE, _QUOTE, _HASH = b'\n\r "#'
@@ -121,20 +119,6 @@ class Fields:
             edges = np.column_stack((starts + quoted, ends - quoted)).ravel()
             fields = np.arange(0, len(edges), 2)
         return texts.take(texts.from_buffer(self._content[1:], edges), fields)
-
-    def encoded_column(self, position: int) -> tuple[Array, Texts]:
-        """As `texts.encode` of a column, but quicker for one in long stretches, since it copies only their heads."""
-        starts = self._edges[2 * position :].take(self._first)
-        lengths = self._edges[2 * position + 1 :].take(self._first) - starts
-        count = (int(lengths.max(initial=1)) + 7) // 8
-        is_head = np.ones(len(self), bool)
-        if 8 * count <= min(SLAB_BYTES, len(self._content) - 1):
-            within = np.searchsorted(starts, len(self._content) - 8 * count)
-            words = read_words(self._content[1:], starts[:within], lengths[:within], count)
-            is_head[1:within] = reduce(np.logical_or, (words[1:] != words[:-1]).T)
-        heads = np.flatnonzero(is_head)
-        codes, distinct = texts.encode(self.column(position, heads))
-        return np.repeat(codes, np.diff(heads, append=len(self))), distinct
 
     def lines_with_control_bytes(self) -> Array:
         """Tab to carriage return are blanks; the other control characters show that a file is not text."""

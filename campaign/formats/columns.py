@@ -153,7 +153,7 @@ class _Block:
         wanted = [name for name in layout.columns if name not in unread or "score" not in layout.columns]
         columns: dict[str, Any] = {"line": fields.lines}
         for position, name in enumerate(layout.columns):
-            if name in wanted and name in TEXTUAL and name != "topic":
+            if name in wanted and name in TEXTUAL:
                 columns[name] = fields.column(position)
         for name in NUMERIC:
             if name in wanted:
@@ -162,7 +162,7 @@ class _Block:
             sound = ~np.isin(fields.lines, list(self.problems))
             fields.keep(sound)
             columns = {name: select(column, np.flatnonzero(sound)) for name, column in columns.items()}
-        columns["topic"], topics = fields.encoded_column(layout.columns.index("topic"))
+        columns["topic"], topics = texts.encode(columns["topic"])
         tags = fields.column(layout.columns.index("tag"), slice(-1, None)) if "tag" in layout.columns else []
         self.part = Part(columns, topics, "".join(texts.to_strings(tags)))
 

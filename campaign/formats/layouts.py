@@ -10,8 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from campaign.errors import InputError
+from campaign.formats.blocks import MAX_LINE_BYTES
 
-NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
+NUMBER = r"[+-]?((\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
 # Columns whose content is read, as numbers or as text. Any other name is a column that is passed over.
 NUMERIC = ("score", "rank", "grade", "mean", "deviation")
 TEXTUAL = ("topic", "document", "tag", "group", "subgroup", "measure")
@@ -113,7 +114,7 @@ def _filled_lines(block: bytes) -> Iterator[tuple[int, str]]:
     number = position = 0
     for found in re.finditer(rb"\n(?![ \t\"]*#)[ \t\r,;\"]*[^ \t\r\n,;\"].*", block):
         number, position = number + block.count(b"\n", position, found.start() + 1), found.start() + 1
-        yield number, found[0][1:].decode("utf-8", "replace")
+        yield number, found[0][1 : MAX_LINE_BYTES + 1].decode("utf-8", "replace")
 
 
 def _fits(cells: list[str], layout: Layout) -> bool:

@@ -15,6 +15,7 @@ MAX_RANK = 10**12
 # trec_eval's own code for a negative grade, and so the key that gives all of those a gain.
 UNJUDGED_KEY = -2
 
+_LONGEST_SPELLING = 500
 _SPELLED = re.compile(r"(?P<name>\w+)(?:\((?P<settings>[^()]*)\))?(?:@(?P<at>[^()@]+))?")
 _SETTING = re.compile(r"\s*(\w+)\s*=\s*(\{[^{}]*\}|[^,]*?)\s*(?:,|$)")
 
@@ -133,7 +134,7 @@ def _by_spelling() -> dict[str, Measure]:
 def _spelled(text: str) -> list[Request]:
     """A name as ir_measures writes it; nothing if it is not one."""
     found = _SPELLED.fullmatch(text)
-    if not found:
+    if not found or len(text) > _LONGEST_SPELLING:
         return []
     name, written, at = found["name"], (found["settings"] or "").strip(), found["at"]
     tries = [f"{name}@", f"{name.lower()}@", name, name.lower()] if at else [name, name.lower(), f"{name}@"]
@@ -182,7 +183,7 @@ def _settings(measure: Measure, settings: dict[str, str], text: str) -> tuple[di
             overrides["judged_only"] = value.lower() == "true"
         elif key == "dcg" and measure.graded and value in ("log2", "exp-log2"):
             overrides["exponential"] = value == "exp-log2"
-        elif key == "gains" and measure.graded and re.fullmatch(r"\{(\s*-?\d+\s*:[^,]+,?)+\}", value):
+        elif key == "gains" and measure.graded and value.startswith("{"):
             overrides["gains"] = _gains(_pairs(value[1:-1].rstrip(", "), ":", text), text)
         else:
             usual = ["gains={1:1,2:3}", "dcg=exp-log2"] if measure.graded else ["rel=2"]

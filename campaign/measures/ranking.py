@@ -91,22 +91,41 @@ def _break_ties(order: Array, tied: Array, documents: Texts, descending: bool) -
     leaves to the next round only what is still tied.
     """
     content, all_starts, all_lengths = padded(documents)
-    places: Array | None = None
-    done = 0
+    places, rows, done = np.arange(len(order)), order.astype(np.int64), 0
     while tied.any():
-        follows = np.concatenate(([False], tied))
-        involved = np.flatnonzero(follows | np.concatenate((tied, [False])))
-        places, follows = involved if places is None else places.take(involved), follows.take(involved)
-        rows = order.take(places).astype(np.int64)
-        lengths = all_lengths.take(rows)
-        if lengths.max() <= done:
+        opens = np.concatenate(([True], ~tied))
+        involved = ~opens
+        involved[:-1] |= tied
+        # Rows that are settled do no harm, and are dropped only when that saves work.
+        if np.count_nonzero(involved) < 0.7 * len(involved):
+            kept = np.flatnonzero(involved)
+            places, rows, opens = places.take(kept), rows.take(kept), opens.take(kept)
+        done, leading = _next_bytes(content, all_starts.take(rows), all_lengths.take(rows), done)
+        if leading is None:
             return  # a document twice
-        stretches = np.cumsum(~follows, dtype=np.uint64)
-        width = (64 - int(stretches[-1]).bit_length()) // 8
-        starts = all_starts.take(rows) + np.minimum(lengths, done)
-        leading = read_words(content, starts, lengths - done, 1)[:, 0].byteswap()
-        keys = stretches << np.uint64(8 * width) | (~leading if descending else leading) >> np.uint64(64 - 8 * width)
+        heads = np.flatnonzero(opens)
+        width = (64 - len(heads).bit_length()) // 8
+        keys = np.repeat(
+            np.arange(len(heads), dtype=np.uint64) << np.uint64(8 * width), np.diff(heads, append=len(rows))
+        )
+        keys |= (~leading if descending else leading) >> np.uint64(64 - 8 * width)
         if (keys[1:] < keys[:-1]).any():
             by_key = np.argsort(keys)
-            order[places], keys = rows.take(by_key), keys.take(by_key)
+            rows, keys = rows.take(by_key), keys.take(by_key)
+            order[places] = rows
         tied, done = keys[1:] == keys[:-1], done + width
+
+
+def _next_bytes(content: Array, starts: Array, lengths: Array, done: int) -> tuple[int, Array | None]:
+    """Eight bytes of each id as an integer, from `done` or past what all the ids share; None once all have ended."""
+    shortest, longest = lengths.min(), lengths.max()
+    while done < longest:
+        words = read_words(
+            content, starts + (done if done <= shortest else np.minimum(lengths, done)), lengths - done, 1
+        )
+        words = words.ravel().view(">u8").astype(np.uint64)
+        shared = (64 - int(words.min() ^ words.max()).bit_length()) // 8
+        if shared < 2:
+            return done, words
+        done += shared
+    return done, None

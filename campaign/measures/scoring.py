@@ -24,7 +24,7 @@ _DEFAULTS = Options()
 
 def score(rankings: Sequence[Ranking], qrels: Qrels, measures: Sequence[str], options: Options = _DEFAULTS) -> Scores:
     """Score rankings that were ranked as `options.version` ranks."""
-    requests = parse(measures, options.version)
+    requests = [each for each in parse(measures, options.version) if each.measure.numeric]
     return _score_pieces(locate_in_pieces(rankings, qrels), qrels, [each.tag for each in rankings], requests, options)
 
 
