@@ -1,12 +1,14 @@
 """Inserting many rows without building a dictionary for each, which would take longer than the database does."""
 
-from itertools import repeat
+from itertools import chain, groupby, repeat
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from campaign.db.models.base import Base
+
+_PARAMETERS = 999  # the most that every SQLite build takes in one statement
 
 
 def insert_columns(session: Session, model: type[Base], columns: dict[str, list[Any]], **same: Any) -> None:
@@ -24,8 +26,13 @@ def insert_columns(session: Session, model: type[Base], columns: dict[str, list[
     processors = {name: table.c[name].type.dialect_impl(dialect).bind_processor(dialect) for name in same}
     repeated = (repeat(process(same[name]) if process else same[name]) for name, process in processors.items())
     quoted = ", ".join(map(dialect.identifier_preparer.quote, names))
-    statement = f"INSERT INTO {table.name} ({quoted}) VALUES ({', '.join('?' * len(names))})"
-    connection.exec_driver_sql(statement, list(zip(*columns.values(), *repeated, strict=False)))
+    values = tuple(chain.from_iterable(zip(*columns.values(), *repeated, strict=False)))
+    # Statements of many rows take half the time of a statement for each.
+    step = _PARAMETERS // len(names) * len(names)
+    batches = (values[start : start + step] for start in range(0, len(values), step))
+    for size, alike in groupby(batches, len):
+        rows = ", ".join([f"({', '.join('?' * len(names))})"] * (size // len(names)))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({quoted}) VALUES {rows}", list(alike))
 
 
 def _plain(column: sa.Column[Any]) -> sa.types.TypeEngine[Any]:
