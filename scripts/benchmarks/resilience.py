@@ -83,9 +83,8 @@ def _rush(setting: Setting, title: str) -> None:
     from benchmarks.load import rush, simulated
 
     outcome = rush.trial(*setting.fresh(), TEAMS, simulated.Shape())
-    print(
-        f"\n{title}\n  receipts after a median of {median(outcome.seconds):.1f} s, the last {max(outcome.seconds):.1f} s"
-    )
+    middle, last = median(outcome.seconds), max(outcome.seconds)
+    print(f"\n{title}\n  receipts after a median of {middle:.1f} s, and the last after {last:.1f} s")
     counts = {"failed": outcome.failed, "lost": outcome.lost, "doubled": outcome.doubled, "faults": len(outcome.faults)}
     _require_none(outcome.faults, **counts)
 

@@ -1,6 +1,5 @@
 """`campaign backup`: copy everything to one file."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -18,7 +17,6 @@ def command(file: Path) -> None:
     """
     from campaign.services import backups
 
-    gc.set_threshold(100_000)  # at its usual pace, collecting among millions of rows would double the time
     with progress_bar() as progress:
         contents = backups.backup(operator(), file, progress)
     say(f"Saved {contents} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
