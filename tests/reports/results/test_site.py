@@ -16,6 +16,7 @@ from campaign.errors import InputError, StateError, StorageError
 from campaign.formats.topics import Topic
 from campaign.reports.results import downloads, folders, publishing
 from campaign.reports.results.file_names import stems
+from campaign.reports.results.site import site_files
 from campaign.services import collections, submissions, topics, tracks
 from campaign.services.context import Context
 from campaign.services.results import releases
@@ -70,7 +71,9 @@ def test_a_public_site_is_whole_checksummed_and_free_of_private_text(ctx, tmp_pa
     assert len({name.lower() for name in files}) == len(files)
     assert sum(name.startswith("runs/") for name in files) == 2 * len(TAGS)
     for name, content in [*files.items(), ("manifest.json", json.dumps(manifest).encode())]:
-        assert not re.search(rb"Licensed|example\.org|assessor-1|<script>|<u>|<i>.*<b>", content), name
+        assert not re.search(rb"Licensed|example\.org|assessor-1", content), name
+        if name.endswith((".html", ".svg")):
+            assert not re.search(rb"<script>|<u>|<i>|<b>", content), name
         if name.endswith(".svg"):
             ElementTree.fromstring(content)
         if name.endswith(".html"):
@@ -117,13 +120,14 @@ def test_a_site_for_the_teams_says_so_and_holds_no_run(ctx, tmp_path):
     assert not re.search(rb"alpha(?!\")|beta|gamma|team-a", b"".join(files.values()) + " ".join(files).encode())
 
 
-def test_a_public_site_shows_no_change_from_a_release_that_was_not_public(ctx, tmp_path):
+def test_a_public_site_shows_no_change_from_a_release_that_was_not_public(ctx):
     judged_track(ctx)
     publish(ctx)
     take_in(ctx, "assessor-1", {"2": "c=0"})
-    assert "changes.html" not in write(ctx, tmp_path / "site", "public")
+    assert b"changes.html" not in next(site_files(publish(ctx, "public").results))[1]
     take_in(ctx, "assessor-1", {"2": "c=2"})
-    assert b"since release 2" in write(ctx, tmp_path / "site")["changes.html"]
+    files = site_files(publish(ctx).results)
+    assert b"since release 2" in next(content for name, content in files if name == "changes.html")
 
 
 def test_a_failure_leaves_neither_release_nor_site(ctx, tmp_path, monkeypatch):
