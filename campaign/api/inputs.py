@@ -16,11 +16,11 @@ from campaign.errors import InputError
 from campaign.formats import qrels as qrels_format
 from campaign.formats import runs as runs_format
 from campaign.formats import texts
-from campaign.formats.columns import Table, join
 from campaign.formats.layouts import name_columns
 from campaign.formats.pairs import encode_topics, refuse
 from campaign.formats.qrels import Qrels
 from campaign.formats.runs import Run
+from campaign.formats.tables import Table, join
 from campaign.formats.texts import Array, Texts
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Mapping[Any, Any]]

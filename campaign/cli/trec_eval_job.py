@@ -20,11 +20,11 @@ from campaign.cli.trec_eval_flags import (
 )
 from campaign.cli.trec_eval_output import blocks, standardise
 from campaign.errors import CampaignError, Problem, counted, describe, sample
-from campaign.formats.columns import Table
 from campaign.formats.pairs import refuse
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import DUPLICATE_REMEDY, Qrels, check_qrels, read_qrels
 from campaign.formats.runs import read_run_table
+from campaign.formats.tables import Table
 from campaign.measures.batches import Located, is_large, locate_file, locate_table, together
 from campaign.measures.families.precision import floored_logarithm
 from campaign.measures.names import UnknownMeasureError, parse

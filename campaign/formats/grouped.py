@@ -9,11 +9,11 @@ import numpy as np
 
 from campaign.errors import InputError
 from campaign.formats import texts
-from campaign.formats.columns import join, read_table
 from campaign.formats.layouts import Layout
 from campaign.formats.pairs import refuse
 from campaign.formats.qrels import MAX_QRELS_BYTES, Qrels, make_grades_whole, qrels_of_table
 from campaign.formats.streams import Source
+from campaign.formats.tables import join, read_table
 from campaign.formats.texts import Array, Texts
 
 GROUPED_LAYOUTS = {

@@ -77,7 +77,7 @@ def split(line: str, separator: str | None) -> list[str]:
 def detect(block: bytes, layouts: Sequence[Layout], file: str) -> Dialect | None:
     """The dialect that most of the first lines fit, or None if the block holds only blank lines and comments."""
     lines = _filled_lines(block)
-    first = next(lines, None)
+    first = None if block.isspace() else next(lines, None)
     if first is None:
         return None
     # Nearly every file opens with a plain row of the usual layout, and needs no weighing of alternatives.

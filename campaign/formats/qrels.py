@@ -10,11 +10,12 @@ import numpy as np
 
 from campaign.errors import InputError, Problem
 from campaign.formats import texts
-from campaign.formats.columns import MAX_PROBLEMS, Table, join, read_table
+from campaign.formats.columns import MAX_PROBLEMS
 from campaign.formats.hashing import HashIndex
 from campaign.formats.layouts import Layout
 from campaign.formats.pairs import Pairs, encode_topics, refuse
 from campaign.formats.streams import Source
+from campaign.formats.tables import Table, join, read_table
 from campaign.formats.texts import Array, Texts
 
 MAX_QRELS_BYTES = 1 << 30

@@ -12,10 +12,11 @@ import numpy as np
 
 from campaign.errors import Problem
 from campaign.formats import texts
-from campaign.formats.columns import MAX_PROBLEMS, Part, Table, join, read_table, shown
+from campaign.formats.columns import MAX_PROBLEMS, Part, shown
 from campaign.formats.layouts import Dialect, Layout
 from campaign.formats.pairs import Pairs, encode_topics, in_line_order, refuse
 from campaign.formats.streams import Source
+from campaign.formats.tables import Table, join, read_table
 from campaign.formats.texts import Array, Texts
 
 MAX_RUN_BYTES = 8 << 30

@@ -2,11 +2,11 @@
 
 from campaign.errors import InputError
 from campaign.formats import texts
-from campaign.formats.columns import join, read_table
 from campaign.formats.layouts import Layout
 from campaign.formats.pairs import refuse
 from campaign.formats.qrels import MAX_QRELS_BYTES
 from campaign.formats.streams import Source
+from campaign.formats.tables import join, read_table
 
 _LAYOUT = Layout(("topic", "measure", "mean", "deviation"))
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from campaign.errors import Problem
 from campaign.formats import texts
-from campaign.formats.columns import Part, Table, join, select
+from campaign.formats.columns import Part, select
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
 from campaign.formats.runs import DUPLICATE_REMEDY, TREC_DIALECT, Run, read_run_table
+from campaign.formats.tables import Table, join
 from campaign.formats.texts import Array
 from campaign.measures.options import Options
 from campaign.measures.positions import Positions, concatenate, locate

@@ -58,11 +58,9 @@ class Hits:
         return np.bincount(self.lists, values, len(self.counts)).astype(np.float64, copy=False)
 
     def total_by_rank(self, weights: Array) -> Array:
-        """Per list: the sum of the weights of its hits' ranks. It suits millions of hits, taken a cacheful at a time."""
+        """Per list: the sum of the weights of its hits' ranks. Hits are taken in lots that fit the cache."""
         totals, filled = np.zeros(len(self.counts)), np.flatnonzero(self.counts)
-        for lists in (
-            np.array_split(filled, min(len(self.places) // _CACHED_HITS + 1, len(filled))) if len(filled) else ()
-        ):
+        for lists in filter(len, np.array_split(filled, len(self.places) // _CACHED_HITS + 1)):
             first, last = self.offsets[lists[0]], self.offsets[lists[-1] + 1]
             ranks = self.places[first:last] - np.repeat(self.starts[lists] - 1, self.counts[lists])
             totals[lists] = np.add.reduceat(weights.take(ranks), self.offsets[lists] - first)

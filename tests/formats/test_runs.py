@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from campaign.errors import InputError, LimitError
-from campaign.formats import blocks, columns, texts
+from campaign.formats import blocks, tables, texts
 from campaign.formats.runs import Run, check_run, read_run, write_run
 from campaign.formats.streams import Upload
 
@@ -129,7 +129,10 @@ def test_limits(monkeypatch):
             read_run(upload(CLEAN + "x" * length))
     with pytest.raises(LimitError, match="limit of 1,000 bytes"):
         check_run(upload(gzip.compress(CLEAN.encode() * 100)), limit=1000)
-    monkeypatch.setattr(columns, "MAX_PROBLEMS", 10)
+    monkeypatch.setattr(tables, "MAX_LINES", 1000)
+    with pytest.raises(LimitError, match="1,000 lines"):
+        read_run(upload("\n" * 1001))
+    monkeypatch.setattr(tables, "MAX_PROBLEMS", 10)
     problems = check_run(upload("1 2\n" * 1000))[1]
     assert (len(problems), problems[-1].kind) == (11, "too-many-problems")
 
