@@ -1,6 +1,8 @@
 """Campaign's own strategy. docs/pooling.md says how its constants were tuned, and how it fares."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -36,12 +38,21 @@ def leverage(candidates: Candidates, verdicts: Verdicts, random: np.random.Gener
     by_rank = np.argsort(ranks, axis=1)
     reciprocal = 1 / np.take_along_axis(ranks, by_rank, axis=1)
     while len(unchosen := np.flatnonzero(verdicts == OPEN)):
-        chances = _chances(features, prior, verdicts)
-        pulls, chance = _pulls(chances, by_rank, reciprocal)[:, unchosen], chances[unchosen]
-        bias = pulls @ chance
-        pull = np.linalg.norm(pulls, axis=0) + BIAS_WEIGHT * (bias @ pulls) / (np.linalg.norm(bias) + _TINY)
+        with _libraries().limit(limits=1, user_api="blas"):
+            chances = _chances(features, prior, verdicts)
+            pulls, chance = _pulls(chances, by_rank, reciprocal)[:, unchosen], chances[unchosen]
+            bias = pulls @ chance
+            pull = np.linalg.norm(pulls, axis=0) + BIAS_WEIGHT * (bias @ pulls) / (np.linalg.norm(bias) + _TINY)
         order = np.lexsort((-chance, -(chance**CHANCE_EXPONENT) * pull))
         yield from unchosen[order[: max(1, int(REFIT_AFTER * (len(verdicts) - len(unchosen))))]].tolist()
+
+
+@cache
+def _libraries() -> Any:
+    """Matrices this small gain nothing from threads, and on a busy machine the threads wait minutes for each other."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _features(ranks: Array, depth: int) -> tuple[Array, Array]:
