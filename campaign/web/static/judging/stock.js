@@ -107,6 +107,7 @@ courier.on("saved", (change, answer) => {
   if (!answer.status || !item || item.own.order > answer.order) return;
   const { grade, cannot_judge, order } = answer;
   item.own = { ...item.own, grade, cannot_judge, order };
+  if (isJudged(item.own)) stock.upcoming = stock.upcoming.filter((each) => each !== pairOf(item));
 });
 
 courier.on("refused", (change) => {
