@@ -43,7 +43,7 @@ class Saved(BaseModel):
 
 
 @blueprint.post("/tracks/<track>/judgments")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Judgment)
 @blueprint.output(Saved)
 def judge(track: str, json_data: Judgment) -> Saved:
@@ -55,7 +55,7 @@ def judge(track: str, json_data: Judgment) -> Saved:
 
 
 @blueprint.post("/tracks/<track>/judgments/undo")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Delivery)
 @blueprint.output(Saved)
 def undo(track: str, json_data: Delivery) -> Saved:

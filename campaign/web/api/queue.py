@@ -89,7 +89,7 @@ class Batch(BaseModel):
 
 
 @blueprint.get("/tracks/<track>/queue/next")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Scope, location="query")
 @blueprint.output(Next)
 @blueprint.doc(responses={204: "Nothing is left to judge"})
@@ -101,7 +101,7 @@ def next_pair(track: str, query_data: Scope) -> Next | Response:
 
 
 @blueprint.get("/tracks/<track>/queue")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(BatchScope, location="query")
 @blueprint.output(Batch)
 def upcoming(track: str, query_data: BatchScope) -> Batch:
@@ -113,7 +113,7 @@ def upcoming(track: str, query_data: BatchScope) -> Batch:
 
 
 @blueprint.get("/tracks/<track>/queue/item")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Pair, location="query")
 @blueprint.output(Batch)
 def one_pair(track: str, query_data: Pair) -> Batch:
@@ -122,7 +122,7 @@ def one_pair(track: str, query_data: Pair) -> Batch:
 
 
 @blueprint.post("/tracks/<track>/queue/skip")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Skip)
 @blueprint.output(Skip)
 def skip(track: str, json_data: Skip) -> Skip:
@@ -132,7 +132,7 @@ def skip(track: str, json_data: Skip) -> Skip:
 
 
 @blueprint.post("/tracks/<track>/queue/terms")
-@allow(Action.JUDGE)
+@allow(Action.JUDGE, by_service=True)
 @blueprint.input(Terms)
 @blueprint.output(Terms)
 def set_terms(track: str, json_data: Terms) -> Terms:
