@@ -108,6 +108,8 @@ def one_measure(name: str, version: int) -> str:
         raise InputError(f"{name} has no score on each topic", "Name a measure such as map")
     if len(found) > 1:
         raise InputError(f"{name} stands for several measures", f"Name one, such as {sample(found, 3)}")
+    if _comparable(found, version) != _comparable([name], version):
+        raise InputError(f"{name} would be reported as {found[0]}, which is another measure", "Use two decimals")
     return found[0]
 
 

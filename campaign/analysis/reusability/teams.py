@@ -54,6 +54,8 @@ class WithoutTeam:
             f"average and by {self.loss[worst]:.4f} at most ({self.runs[worst]}, {self.share_lost[worst]:.1%}). "
             f"The furthest fall is {counted(max(most, 0), 'place')}."
         )
+        if not np.isnan(self.tau):
+            reason += f" Kendall's tau with the official order is {self.tau:.3f}."
         hurt = [run for run, penalised in zip(self.runs, self.penalised, strict=True) if penalised]
         if not hurt:
             return Verdict(True, "Not materially", reason)

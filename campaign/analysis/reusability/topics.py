@@ -81,7 +81,7 @@ def swap_rates(measured: Measured, random: np.random.Generator) -> SwapRates:
     sizes = sorted({topics // 2 * step // _SIZES for step in range(1, _SIZES + 1)} - {0})
     # Hundredths for a measure that runs up to 1, and in proportion for a larger one.
     width = float(10 ** np.ceil(np.log10(np.abs(measured.summary).max(initial=1)))) / 100
-    splits = min(_SPLITS, _COMPARISONS_PER_SIZE // max(len(first), 1))
+    splits = min(_SPLITS, max(_COMPARISONS_PER_SIZE // max(len(first), topics), 1))
     counts = np.zeros((len(sizes), BINS, 2), np.int64)
     for row, size in enumerate(sizes):
         turns = random.permuted(np.tile(np.arange(topics)[:, None], splits), axis=0)

@@ -1,6 +1,5 @@
 """The files that let anyone check a release: qrels, clean runs, the manifest, and a team's zip."""
 
-import hashlib
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +16,7 @@ from campaign.reports.results.file_names import stems
 from campaign.reports.results.recipes import QRELS, recipes
 from campaign.services.names import name_key
 from campaign.services.results import details
+from campaign.services.results.frozen import checksum
 from campaign.services.results.views import Results, Viewer
 
 GENERATOR = "campaign"
@@ -47,10 +47,6 @@ def run_file(results: Results, tag: str) -> bytes:
     out = io.BytesIO()
     write_run(details.clean_run(results, tag), out)
     return out.getvalue()
-
-
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def citation(results: Results) -> str:

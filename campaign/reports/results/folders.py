@@ -10,7 +10,8 @@ from typing import Any
 import orjson
 
 from campaign.errors import InputError, sample
-from campaign.reports.results.downloads import GENERATOR, MANIFEST, checksum
+from campaign.reports.results.downloads import GENERATOR, MANIFEST
+from campaign.services.results.frozen import checksum
 
 _STAGING = ".campaign-"
 _ELSEWHERE = "Name a new or empty folder"

@@ -14,6 +14,7 @@ from campaign.reports.results import downloads, pages
 from campaign.reports.results.exhibits import Selection
 from campaign.reports.results.file_names import stems
 from campaign.reports.results.recipes import QRELS
+from campaign.services.results.frozen import checksum
 from campaign.services.results.views import Results, Viewer
 
 _PACKAGE = Path(__file__).parents[2]
@@ -38,7 +39,7 @@ def site_files(results: Results, progress: Progress = silent) -> Iterator[tuple[
     site = _Site(results.seen_by(Viewer()))
     checksums = {}
     for path, content in site.files():
-        checksums[path] = downloads.checksum(content)
+        checksums[path] = checksum(content)
         progress("Writing the site", len(checksums), len(site.paths))
         yield path, content
     yield downloads.MANIFEST, downloads.manifest(site.results, checksums)

@@ -20,6 +20,7 @@ from campaign.reports.results.site import site_files
 from campaign.services import collections, submissions, topics, tracks
 from campaign.services.context import Context
 from campaign.services.results import releases
+from campaign.services.results.frozen import checksum
 from campaign.services.results.views import open_results
 from tests.factories import make_track, run_file
 from tests.judging import take_in
@@ -151,7 +152,7 @@ def test_a_failure_leaves_neither_release_nor_site(ctx, tmp_path, monkeypatch):
 
 
 def put(folder, files, audience="public"):
-    listed = {name: downloads.checksum(content) for name, content in files.items()}
+    listed = {name: checksum(content) for name, content in files.items()}
     manifest = json.dumps({"generator": "campaign", "audience": audience, "files": listed}).encode()
     with folders.staged(folder, [*files.items(), ("manifest.json", manifest)], public=audience == "public"):
         pass
@@ -180,7 +181,7 @@ def test_a_site_replaces_only_its_own_files(tmp_path):
 def test_a_manifest_cannot_name_a_file_outside_its_folder(tmp_path):
     (tmp_path / "outside").write_bytes(b"1")
     (tmp_path / "site").mkdir()
-    listed = dict.fromkeys(["index.html", "../outside"], downloads.checksum(b"1"))
+    listed = dict.fromkeys(["index.html", "../outside"], checksum(b"1"))
     (tmp_path / "site" / "manifest.json").write_text(json.dumps({"generator": "campaign", "files": listed}))
     put(tmp_path / "site", {"index.html": b"2"})
     assert (tmp_path / "outside").exists()

@@ -54,7 +54,10 @@ def test_a_group_of_measures_is_led_by_its_first_real_one(ctx):
     assert publish(ctx).results.facts.measures[:2] == ["map", "gm_map"]
 
 
-@pytest.mark.parametrize(("measure", "cause"), [("P", "several"), ("num_q", "no score"), ("nope", "no measure")])
+@pytest.mark.parametrize(
+    ("measure", "cause"),
+    [("P", "several"), ("num_q", "no score"), ("nope", "no measure"), ("Rprec_mult.0.125", "another measure")],
+)
 def test_a_measure_must_be_one_with_topic_scores(ctx, measure, cause):
     judged_track(ctx)
     with pytest.raises(InputError, match=cause):
