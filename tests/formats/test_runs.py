@@ -31,7 +31,8 @@ DIALECTS = {
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "BOMs": "\ufeff" + CLEAN.replace("\n302", "\n\ufeff302"),
-    "PyTerrier's to_csv": ",qid,docid,docno,score,query,name\n0,301,5,d-1,2.5,a b,r\n1,301,6,é2,-1e-3,a b,r\n2,302,5,d-1,7,,r",
+    "PyTerrier's to_csv": ",qid,docid,docno,score,query,name\n"
+    "0,301,5,d-1,2.5,a b,r\n1,301,6,é2,-1e-3,a b,r\n2,302,5,d-1,7,,r",
 }
 
 
