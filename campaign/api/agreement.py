@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,6 @@ from campaign.analysis.agreement import Report
 from campaign.analysis.agreement_sets import compare_sets
 from campaign.api.inputs import Data, as_qrels, distinct_tags
 from campaign.errors import InputError
-from campaign.formats.runs import tag_from_name
 from campaign.reports import agreement as tables
 
 Judgments = Data | Iterable[Data] | Mapping[str, Data]
@@ -68,4 +68,6 @@ def _named(given: Any) -> dict[str, Any]:
     listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     paths = [os.fspath(each) if isinstance(each, str | os.PathLike) else "" for each in listed]
     sources = [path or f"assessor-{number}" for number, path in enumerate(paths, 1)]
-    return dict(zip(distinct_tags([tag_from_name(source) for source in sources], sources), listed, strict=True))
+    return dict(
+        zip(distinct_tags([Path(source.removesuffix(".gz")).stem for source in sources], sources), listed, strict=True)
+    )

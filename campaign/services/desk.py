@@ -14,10 +14,11 @@ from campaign.services import collections
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import (
     LATEST_OWN,
+    MADE_HERE,
     assessor_of,
+    caller,
     counts_by,
     get_topic,
-    made_here,
     same_pair,
     topic_ids,
 )
@@ -144,8 +145,8 @@ def progress(ctx: Context, track: str) -> Progress:
         for row in rows:
             total, done, skipped = counts[row.id]
             topics.append(TopicProgress(row.name, _title(row), total, done, skipped, outdated.get(row.id, 0)))
-        timed = made_here(work).with_only_columns(Judgment.seconds).where(Judgment.seconds.is_not(None))
-        pace = session.scalar(select(func.avg(timed.limit(RECENT).subquery().c.seconds)))
+        timed = MADE_HERE.with_only_columns(Judgment.seconds).where(Judgment.seconds.is_not(None))
+        pace = session.scalar(select(func.avg(timed.limit(RECENT).subquery().c.seconds)), caller(work))
     total, done, skipped = (sum(counts[row.id][at] for row in rows) for at in range(3))
     return Progress(topics, total, done, skipped, pace)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from campaign.db.models.judgments import Import, Judgment, ModelSource
@@ -43,6 +43,18 @@ LATEST = and_(
 )
 LATEST_OWN = and_(~Judgment.adjudication, LATEST)
 LATEST_GRADE = and_(Judgment.grade.is_not(None), LATEST_OWN)
+
+# Building a statement takes longer than running it, so those that every save needs are built once. `caller` fills them.
+TRACK, ASSESSOR = bindparam("track", type_=Integer), bindparam("assessor", type_=Integer)
+TOPIC, DOCUMENT = bindparam("topic", type_=Integer), bindparam("document", type_=Judgment.document.type)
+# What the caller has saved as an assessor of the track, imports aside, the newest first.
+MADE_HERE = (
+    select(Judgment)
+    .where(Judgment.assessor_id == ASSESSOR, Judgment.import_id.is_(None), ~Judgment.adjudication)
+    .where(exists().where(Topic.id == Judgment.topic_id, Topic.track_id == TRACK).correlate(Judgment))
+    .order_by(Judgment.id.desc())
+)
+_TOPIC = select(Topic).where(Topic.track_id == TRACK, Topic.key == bindparam("key"))
 
 
 def topic_ids(track: Track, *, left_out_too: bool = False) -> Select[int]:
@@ -83,7 +95,7 @@ def counts_by(session: Session, column: Any, *conditions: ColumnElement[bool]) -
 
 
 def get_topic(work: TrackWork, name: str) -> Topic:
-    if found := work.session.scalar(select(Topic).where(Topic.track_id == work.track.id, Topic.key == topic_key(name))):
+    if found := work.session.scalar(_TOPIC, {"track": work.track.id, "key": topic_key(name)}):
         return found
     raise NotFoundError(f"{work.track.name} has no topic {name!r}", "Check the id against the list of topics")
 
@@ -107,11 +119,9 @@ def assessor_of(work: TrackWork) -> int:
     return work.user.id
 
 
-def made_here(work: TrackWork) -> Select[Judgment]:
-    """What the caller has saved as an assessor of the track, imports aside, the newest first."""
-    in_track = exists().where(Topic.id == Judgment.topic_id, Topic.track_id == work.track.id).correlate(Judgment)
-    mine = Judgment.assessor_id == assessor_of(work), Judgment.import_id.is_(None), ~Judgment.adjudication
-    return select(Judgment).where(*mine, in_track).order_by(Judgment.id.desc())
+def caller(work: TrackWork, **more: Any) -> dict[str, Any]:
+    """The parameters of a statement that was built with TRACK and ASSESSOR."""
+    return {"track": work.track.id, "assessor": assessor_of(work), **more}
 
 
 def not_assigned(topic: Topic, document: str) -> NotFoundError:

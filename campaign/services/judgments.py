@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 
 from campaign.db.models.judgments import Judgment
 from campaign.db.models.pools import Assignment, Handover
@@ -15,9 +15,13 @@ from campaign.errors import InputError, LimitError, StateError
 from campaign.services import official, seats
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import (
+    ASSESSOR,
+    DOCUMENT,
+    MADE_HERE,
+    TOPIC,
     assessor_of,
+    caller,
     get_topic,
-    made_here,
     milliseconds,
     not_assigned,
     same_pair,
@@ -31,6 +35,14 @@ MOST_PASSAGES = 100
 LARGEST_ORDER = 2**53 - 1  # what JavaScript counts exactly
 # A longer time on one document was a break, and would spoil the pace.
 LONGEST_SECONDS = 600.0
+
+_OWN = select(Judgment).where(Judgment.assessor_id == ASSESSOR)
+_HISTORY = _OWN.where(
+    Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT, ~Judgment.adjudication, unretracted()
+).order_by(Judgment.id)
+_KEYED = _OWN.where(Judgment.key == bindparam("key"))
+_LAST_TIME = MADE_HERE.with_only_columns(Judgment.at).limit(1)
+_SEATS = select(Assignment).where(Assignment.topic_id == TOPIC, Assignment.document == DOCUMENT)
 
 
 class Status(StrEnum):
@@ -149,15 +161,11 @@ def _check_delivery(key: str | None, order: int | None, seconds: float | None) -
 
 
 def _history(work: TrackWork, topic: Topic, document: str) -> Sequence[Judgment]:
-    mine = Judgment.topic_id == topic.id, Judgment.document == document, Judgment.assessor_id == assessor_of(work)
-    return work.session.scalars(
-        select(Judgment).where(*mine, ~Judgment.adjudication, unretracted()).order_by(Judgment.id)
-    ).all()
+    return work.session.scalars(_HISTORY, caller(work, topic=topic.id, document=document)).all()
 
 
 def _keyed(work: TrackWork, key: str | None) -> Judgment | None:
-    query = select(Judgment).where(Judgment.assessor_id == assessor_of(work), Judgment.key == key)
-    return None if key is None else work.session.scalar(query)
+    return None if key is None else work.session.scalar(_KEYED, caller(work, key=key))
 
 
 def _arrived(
@@ -189,7 +197,7 @@ def order_of(judgment: Judgment) -> int:
 def _last_standing(work: TrackWork) -> Judgment:
     undoing = Judgment.__table__.alias("undoing").c
     undone = exists().where(same_pair(undoing, Judgment), undoing.undoes_id == Judgment.id)
-    if found := work.session.scalar(made_here(work).where(Judgment.undoes_id.is_(None), ~undone).limit(1)):
+    if found := work.session.scalar(MADE_HERE.where(Judgment.undoes_id.is_(None), ~undone).limit(1), caller(work)):
         return found
     raise _nothing_to_undo()
 
@@ -200,15 +208,15 @@ def _nothing_to_undo() -> StateError:
 
 def _since_last(work: TrackWork) -> float | None:
     """For a client that does not time the assessor: the time since their last save, unless that was a break."""
-    last = work.session.scalar(made_here(work).limit(1))
-    seconds = (work.now - last.at).total_seconds() if last else math.inf
+    last = work.session.scalar(_LAST_TIME, caller(work))
+    seconds = (work.now - last).total_seconds() if last else math.inf
     return seconds if 0 <= seconds <= LONGEST_SECONDS else None
 
 
 def _append(work: TrackWork, topic: Topic, document: str, last: Judgment, judgment: Judgment) -> Saved:
     session, assessor = work.session, assessor_of(work)
     pair = Assignment.topic_id == topic.id, Assignment.document == document
-    held = {seat.seat: seat for seat in session.scalars(select(Assignment).where(*pair))}
+    held = {seat.seat: seat for seat in session.scalars(_SEATS, {"topic": topic.id, "document": document})}
     seat = next((each for each in held.values() if each.assessor_id == assessor), None)
     if seat is None:
         former = session.get(Handover, (topic.id, document, assessor))

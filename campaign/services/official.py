@@ -4,16 +4,25 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, Text, case, cast, delete, select
+from sqlalchemy import Select, Text, case, cast, delete, exists, select
 from sqlalchemy.orm import Session
 
 from campaign.db.bulk import insert_columns
-from campaign.db.models.judgments import Basis, Import, Judgment, NamedPrimary, OfficialGrade
+from campaign.db.models.judgments import Basis, Import, Judgment, ModelSource, NamedPrimary, OfficialGrade
 from campaign.db.models.pools import TopicAssignment
 from campaign.db.models.tracks import Topic, Track
 from campaign.errors import counted
 from campaign.services.grade_rule import decide
-from campaign.services.judging_queries import LATEST, SEPARATOR, joined, model_sources, topic_ids
+from campaign.services.judging_queries import (
+    DOCUMENT,
+    LATEST,
+    SEPARATOR,
+    TOPIC,
+    TRACK,
+    joined,
+    model_sources,
+    topic_ids,
+)
 
 Topics = Collection[int] | Select[int]
 
@@ -21,6 +30,14 @@ Topics = Collection[int] | Select[int]
 _TOPICS_AT_ONCE = 100
 _DOCUMENTS_AT_ONCE = 5000
 _RULING = 0  # in place of an assessor's id
+_VOTER = case((Judgment.adjudication, _RULING), else_=Judgment.assessor_id)
+_VOTES_ON_PAIR = select(_VOTER, Judgment.grade).where(
+    *(Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT, Judgment.grade.is_not(None), LATEST),
+    ~exists().where(ModelSource.track_id == TRACK, ModelSource.assessor_id == _VOTER, ~ModelSource.counted),
+)
+_STORED_FOR_PAIR = select(OfficialGrade.grade, OfficialGrade.basis, OfficialGrade.disagreement).where(
+    OfficialGrade.topic_id == TOPIC, OfficialGrade.document == DOCUMENT
+)
 
 
 class Outcome(NamedTuple):
@@ -70,8 +87,13 @@ def refresh_primaries(session: Session, track: Track, topics: Collection[int]) -
 
 
 def refresh_pair(session: Session, track: Track, topic: Topic, document: str) -> Changes:
-    found = outcomes(session, track, [topic.id], {topic.id: topic.primary_assessor_id}, document)
-    return _store(session, _stored(session, [topic.id], document), found)
+    session.flush()
+    connection, pair = session.connection(), {"track": track.id, "topic": topic.id, "document": document}
+    stored = connection.execute(_STORED_FOR_PAIR, pair).first()
+    old = {document: Outcome(*stored)} if stored else {}
+    grades: dict[int, Any] = dict(connection.execute(_VOTES_ON_PAIR, pair).all())
+    new = {document: _outcome(grades, topic.primary_assessor_id, track)} if grades else {}
+    return _store(session, {topic.id: old}, {topic.id: new})
 
 
 def primaries(session: Session, track: Track, topics: Topics) -> dict[int, int | None]:
@@ -99,7 +121,6 @@ def outcomes(
     track: Track,
     topics: Topics,
     primary: dict[int, int | None],
-    document: str | None = None,
     *,
     people_only: bool = False,
 ) -> Outcomes:
@@ -109,14 +130,13 @@ def outcomes(
     for a topic instead of once for each of its documents.
     """
     ignored = [model for model, counts in model_sources(session, track).items() if people_only or not counts]
-    voter = case((Judgment.adjudication, _RULING), else_=Judgment.assessor_id)
     pairs = (
         select(
             Judgment.topic_id,
             Judgment.document,
-            joined(cast(voter, Text) + " " + cast(Judgment.grade, Text)).label("votes"),
+            joined(cast(_VOTER, Text) + " " + cast(Judgment.grade, Text)).label("votes"),
         )
-        .where(*_scope(Judgment, topics, document), Judgment.grade.is_not(None), voter.not_in(ignored), LATEST)
+        .where(Judgment.topic_id.in_(topics), Judgment.grade.is_not(None), _VOTER.not_in(ignored), LATEST)
         .group_by(Judgment.topic_id, Judgment.document)
         .subquery()
         .c
@@ -124,7 +144,8 @@ def outcomes(
     found: Outcomes = {}
     alike = pairs.topic_id, pairs.votes
     for topic, votes, documents in session.execute(select(*alike, joined(pairs.document)).group_by(*alike)):
-        outcome = _outcome(votes, primary[topic], track.grade_rule == "majority")
+        grades = {int(voter): int(grade) for voter, grade in map(str.split, votes.split(SEPARATOR))}
+        outcome = _outcome(grades, primary[topic], track)
         found.setdefault(topic, {}).update(dict.fromkeys(documents.split(SEPARATOR), outcome))
     return found
 
@@ -143,23 +164,18 @@ def faults(session: Session, track: Track) -> Iterator[str]:
                 yield f"Topic {topic.name}, document {document}: the official grade does not follow from the judgments"
 
 
-def _outcome(votes: str, primary: int | None, by_majority: bool) -> Outcome:
-    grades = {int(voter): int(grade) for voter, grade in map(str.split, votes.split(SEPARATOR))}
+def _outcome(grades: dict[int, int], primary: int | None, track: Track) -> Outcome:
     ruling = grades.pop(_RULING, None)
-    return Outcome(*decide(grades, ruling, primary, by_majority), len(set(grades.values())) > 1)
+    return Outcome(*decide(grades, ruling, primary, track.grade_rule == "majority"), len(set(grades.values())) > 1)
 
 
-def _stored(session: Session, topics: Topics, document: str | None = None) -> Outcomes:
+def _stored(session: Session, topics: Topics) -> Outcomes:
     alike = OfficialGrade.topic_id, OfficialGrade.grade, OfficialGrade.basis, OfficialGrade.disagreement
-    query = select(*alike, joined(OfficialGrade.document)).where(*_scope(OfficialGrade, topics, document))
+    query = select(*alike, joined(OfficialGrade.document)).where(OfficialGrade.topic_id.in_(topics))
     found: Outcomes = {}
     for topic, grade, basis, differ, documents in session.execute(query.group_by(*alike)):
         found.setdefault(topic, {}).update(dict.fromkeys(documents.split(SEPARATOR), Outcome(grade, basis, differ)))
     return found
-
-
-def _scope(table: Any, topics: Topics, document: str | None) -> list[ColumnElement[bool]]:
-    return [table.topic_id.in_(topics), *([] if document is None else [table.document == document])]
 
 
 def _chunks(values: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, Select, false, select
+from sqlalchemy import Integer, bindparam, false, select
 
 from campaign.db.models.judgments import Judgment
 from campaign.db.models.pools import Assignment, LiveTopic, TopicAssignment
@@ -12,7 +12,18 @@ from campaign.db.models.tracks import Topic
 from campaign.errors import InputError
 from campaign.services import collections, live_pools
 from campaign.services.context import Context, TrackWork
-from campaign.services.judging_queries import LATEST_OWN, assessor_of, get_topic, made_here, milliseconds, not_assigned
+from campaign.services.judging_queries import (
+    ASSESSOR,
+    LATEST_OWN,
+    MADE_HERE,
+    TOPIC,
+    TRACK,
+    assessor_of,
+    caller,
+    get_topic,
+    milliseconds,
+    not_assigned,
+)
 from campaign.services.judgments import order_of
 from campaign.services.permissions import Action
 
@@ -22,6 +33,40 @@ if TYPE_CHECKING:
 MOST_AT_ONCE = 50
 
 _Place = tuple[Topic, str, bool]
+
+_COUNT, _ONLY = bindparam("count", type_=Integer), bindparam("only", type_=Integer)
+_TO_DO = Assignment.assessor_id == ASSESSOR, Assignment.done == false()  # an equality can use the index
+_TOPICS = select(Topic).where(Topic.track_id == TRACK, ~Topic.left_out, _ONLY.is_(None) | (Topic.id == _ONLY))
+_FRESH = select(Assignment.document).where(*_TO_DO, Assignment.skipped == 0)
+_GROWING = (
+    select(LiveTopic)
+    .join(TopicAssignment, TopicAssignment.topic_id == LiveTopic.topic_id)
+    .where(TopicAssignment.assessor_id == ASSESSOR, LiveTopic.remaining > 0)
+)
+_UNFINISHED = _TOPICS.where(
+    _FRESH.where(Assignment.topic_id == Topic.id).exists() | _GROWING.where(LiveTopic.topic_id == Topic.id).exists()
+)
+_CURRENT_TOPIC = _UNFINISHED.where(
+    Topic.id == MADE_HERE.with_only_columns(Judgment.topic_id).limit(1).correlate(None).scalar_subquery()
+)
+_FIRST_TOPICS = _UNFINISHED.order_by(Topic.position).limit(_COUNT)
+_FIRST_DOCUMENTS = (
+    _FRESH.where(Assignment.topic_id == TOPIC).order_by(Assignment.position, Assignment.document).limit(_COUNT)
+)
+_GROWING_TOPIC = _GROWING.where(LiveTopic.topic_id == TOPIC)
+_PUT_OFF = (
+    _TOPICS.add_columns(Assignment.document)
+    .join(Assignment)
+    .where(*_TO_DO, Assignment.skipped > 0)
+    .order_by(Assignment.skipped, Assignment.document)
+    .limit(_COUNT)
+)
+_OWN_JUDGMENTS = select(Judgment).where(
+    Judgment.topic_id.in_(bindparam("topics")),
+    Judgment.document.in_(bindparam("documents")),
+    Judgment.assessor_id == ASSESSOR,
+    LATEST_OWN,
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +106,8 @@ def item(ctx: Context, track: str, topic: str, document: str) -> Item:
     with ctx.read(track, Action.JUDGE) as work:
         row = get_topic(work, topic)
         seat = _seat(work, row, document)
-        passed_on = made_here(work).where(Judgment.topic_id == row.id, Judgment.document == document)
-        if row.left_out or not (seat or work.session.scalar(passed_on.limit(1))):
+        passed_on = MADE_HERE.where(Judgment.topic_id == row.id, Judgment.document == document)
+        if row.left_out or not (seat or work.session.scalar(passed_on.limit(1), caller(work))):
             raise not_assigned(row, document)
         return _items(work, [(row, document, bool(seat and seat.skipped))])[0]
 
@@ -87,51 +132,32 @@ def _seat(work: TrackWork, topic: Topic, document: str) -> Assignment | None:
     return work.session.scalar(select(Assignment).where(*mine))
 
 
-def _to_do(work: TrackWork) -> tuple[ColumnElement[bool], ...]:
-    return Assignment.assessor_id == assessor_of(work), Assignment.done == false()  # an equality can use the index
-
-
-def _topics(work: TrackWork, only: Topic | None) -> Select[Topic]:
-    every = select(Topic).where(Topic.track_id == work.track.id, ~Topic.left_out)
-    return every.where(Topic.id == only.id) if only else every
-
-
 def _upcoming(work: TrackWork, count: int, only: Topic | None) -> list[_Place] | live_pools.Extension:
     """The next pairs, or else what must be added to the pool before they can be known."""
-    fresh = select(Assignment.document).where(*_to_do(work), Assignment.skipped == 0)
-    growing = (
-        select(LiveTopic)
-        .join(TopicAssignment, TopicAssignment.topic_id == LiveTopic.topic_id)
-        .where(TopicAssignment.assessor_id == assessor_of(work), LiveTopic.remaining > 0)
-    )
-    unfinished = _topics(work, only).where(
-        fresh.where(Assignment.topic_id == Topic.id).exists() | growing.where(LiveTopic.topic_id == Topic.id).exists()
-    )
     found: list[_Place] = []
-    for topic in _in_turn(work, unfinished, count):
-        query = fresh.where(Assignment.topic_id == topic.id).order_by(Assignment.position, Assignment.document)
-        documents = work.session.scalars(query.limit(count - len(found))).all()
+    for topic in _in_turn(work, count, only):
+        asked = caller(work, topic=topic.id, count=count - len(found))
+        documents = work.session.scalars(_FIRST_DOCUMENTS, asked).all()
         found += [(topic, document, False) for document in documents]
         if len(found) == count:
             return found
-        if live := work.session.scalar(growing.where(LiveTopic.topic_id == topic.id)):
+        if live := work.session.scalar(_GROWING_TOPIC, asked):
             short = min(count - len(found), live_pools.LOOKAHEAD - len(documents))
             return live_pools.choose_more(work, live, short) if short > 0 else found
     return found + _put_off(work, count - len(found), only)
 
 
 def _put_off(work: TrackWork, count: int, only: Topic | None) -> list[_Place]:
-    query = _topics(work, only).add_columns(Assignment.document).join(Assignment)
-    query = query.where(*_to_do(work), Assignment.skipped > 0).order_by(Assignment.skipped, Assignment.document)
-    return [(topic, document, True) for topic, document in work.session.execute(query.limit(count))]
+    rows = work.session.execute(_PUT_OFF, caller(work, only=only and only.id, count=count))
+    return [(topic, document, True) for topic, document in rows]
 
 
-def _in_turn(work: TrackWork, unfinished: Select[Topic], count: int) -> Iterator[Topic]:
+def _in_turn(work: TrackWork, count: int, only: Topic | None) -> Iterator[Topic]:
     """The topic of the caller's last judgment, then the others, which are looked up only if they are needed."""
-    last = made_here(work).with_only_columns(Judgment.topic_id).limit(1).correlate(None).scalar_subquery()
-    if current := work.session.scalar(unfinished.where(Topic.id == last)):
+    asked = caller(work, only=only and only.id, count=count + 1)
+    if current := work.session.scalar(_CURRENT_TOPIC, asked):
         yield current
-    others = work.session.scalars(unfinished.order_by(Topic.position).limit(count + 1)).all()
+    others = work.session.scalars(_FIRST_TOPICS, asked).all()
     yield from (topic for topic in others if topic is not current)
 
 
@@ -140,12 +166,7 @@ def _items(work: TrackWork, places: list[_Place]) -> list[Item]:
         return []
     documents = {document for _, document, _ in places}
     texts = collections.display_many(work.session, work.track.collection, documents) if work.track.collection else {}
-    query = select(Judgment).where(
-        Judgment.topic_id.in_({topic.id for topic, _, _ in places}),
-        Judgment.document.in_(documents),
-        Judgment.assessor_id == assessor_of(work),
-        LATEST_OWN,
-    )
+    asked = caller(work, topics=[*{topic.id for topic, _, _ in places}], documents=[*documents])
     own = {
         (each.topic_id, each.document): (
             each.grade,
@@ -154,7 +175,7 @@ def _items(work: TrackWork, places: list[_Place]) -> list[Item]:
             each.passages or (),
             order_of(each),
         )
-        for each in work.session.scalars(query)
+        for each in work.session.scalars(_OWN_JUDGMENTS, asked)
     }
     return [
         Item(topic.name, document, texts.get(document), skipped, *own.get((topic.id, document), ()))
