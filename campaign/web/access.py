@@ -45,11 +45,15 @@ class Installation:
     upload_turns: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(UPLOADS_AT_ONCE))
 
 
-def allow(permission: Action | Access) -> Callable[[View], View]:
-    """Declare who may use a view. An Action is checked in the track that the route's `<track>` names."""
+def allow(permission: Action | Access, *, by_service: bool = False) -> Callable[[View], View]:
+    """Declare who may use a view. An Action is checked in the track that the route's `<track>` names.
+
+    `by_service` saves a busy route one transaction, by leaving a signed-in caller's check to the services that it
+    calls. Such a view has no `standing()` and takes no uploads.
+    """
 
     def declare(view: View) -> View:
-        view.permission = permission  # type: ignore[attr-defined]
+        vars(view).update(permission=permission, by_service=by_service)
         return view
 
     return declare
@@ -110,8 +114,6 @@ def install(app: Flask) -> None:
         MAX_CONTENT_LENGTH=SMALL_BODY,
         MAX_FORM_MEMORY_SIZE=SMALL_BODY,
         MAX_FORM_PARTS=5000,
-        # Checked below for every request that changes something, whether it has a form class or not.
-        WTF_CSRF_ENABLED=False,
         WTF_CSRF_TIME_LIMIT=None,
     )
     app.before_request(_admit)
@@ -126,9 +128,11 @@ def _admit() -> None:
     if request.endpoint is None:
         return  # Flask answers 404 or 405
     permission = permission_of(current_app, request.endpoint)
-    _require(permission)
+    is_deferred = person() and getattr(current_app.view_functions[request.endpoint], "by_service", False)
+    if not is_deferred:
+        _require(permission)
     if request.method not in ("GET", "HEAD", "OPTIONS"):
-        _receive_body(may_upload=permission not in (Access.ANYONE, Access.SIGNED_IN))
+        _receive_body(may_upload="standing" in g or permission is Access.ADMINISTRATOR)
         if not has_token():
             _require_csrf_token()
         if request.files:

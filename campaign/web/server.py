@@ -87,6 +87,8 @@ class _Server(BaseApplication):
 def _set_up_logging(_arbiter: object) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(MaskingFormatter("%(asctime)s [%(process)d] %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    # This is how the limit on silence shows in gunicorn, and it is no fault.
+    handler.addFilter(lambda record: not (record.exc_info and record.exc_info[0] is BlockingIOError))
     for name, level in (("campaign", logging.INFO), ("gunicorn.error", logging.WARNING)):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [handler], False

@@ -78,7 +78,7 @@ def test_a_link_dies_when_it_expires_is_revoked_or_its_issuer_loses_the_role(ctx
         accept(ctx, orphan, "back-again")
 
 
-def test_a_join_link_serves_many_until_it_is_replaced_or_its_issuer_leaves(ctx, organiser):
+def test_a_join_link_serves_many_until_it_is_replaced_or_a_member_is_removed(ctx, organiser):
     member, rival = add(ctx, "member-1", "participant", "team-a"), add(ctx, "rival", "participant", "team-b")
     first = links.join_link(member, "t")
     assert {accept(ctx, first, name).name for name in ("member-2", "member-3")} == {"member-2", "member-3"}
@@ -88,9 +88,9 @@ def test_a_join_link_serves_many_until_it_is_replaced_or_its_issuer_leaves(ctx, 
     second = links.join_link(member, "t")
     with pytest.raises(NotFoundError):
         describe(ctx, first)
-    members.remove_role(ctx, "t", "member-1", Role.PARTICIPANT)
+    members.remove_role(ctx, "t", "member-2", Role.PARTICIPANT)
     with pytest.raises(NotFoundError):
-        redeem(member, second)
+        accept(ctx, second, "member-2-again")
 
 
 def test_a_reset_sets_the_password_once_and_ends_the_old_sessions(ctx, organiser):
