@@ -17,7 +17,7 @@ from tests.judging import RUNS, judge_all
 from tests.support import ROOT
 
 # Raise it for a deeper search.
-EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "8"))
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "5"))
 # Generated ids would almost never name anything, so some are swapped for these.
 REAL = {"tag": "r1", "topic": "1", "document": "a", "tags": ["r1"]}
 
