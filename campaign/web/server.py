@@ -1,6 +1,7 @@
 """The production server: gunicorn, with threaded workers on a socket that we bind ourselves."""
 
 import errno
+import gc
 import logging
 import socket
 import struct
@@ -42,6 +43,8 @@ def serve(settings: Settings, greet: Callable[[str], None]) -> None:
     greet(settings.public_url or _address(listener))
     # A database connection must not cross a fork.
     app.extensions["campaign"].visitor.database.close()
+    # Otherwise each long list makes the collector walk, and the workers copy, every imported module.
+    gc.freeze()
     _Server(app, _OPTIONS | {"bind": f"fd://{listener.detach()}", "workers": settings.workers}).run()
 
 
