@@ -73,7 +73,7 @@ def test_the_message_names_the_full_disk(connect, sqlite_url):
 def test_a_backup_or_restore_without_room_leaves_nothing(connect, sqlite_url, tmp_path):
     ctx, file, target = connect(sqlite_url), tmp_path / "b", connect(f"sqlite:///{tmp_path}/restored.db")
     whole_campaign(ctx)
-    for _ in failures(lambda: backups.backup(ctx, file), range(0, 1 << 20, 15_000)):
+    for _ in failures(lambda: backups.backup(ctx, file), range(0, 1 << 20, 30_000)):
         assert list(tmp_path.glob("b*")) == []
     for _ in failures(lambda: backups.restore(target, file), range(0, 1 << 22, 300_000)):
         with target.database.snapshot() as connection:

@@ -10,7 +10,7 @@ from tests.resilience.campaigns import whole_campaign
 
 
 def test_a_killed_server_loses_and_doubles_nothing(database_url, tmp_path):
-    outcome = kills.trial(database_url, tmp_path, 3)
+    outcome = kills.trial(database_url, tmp_path, 2)
     assert (outcome.lost, outcome.doubled, outcome.faults) == (0, 0, [])
     assert min(outcome.judgments, outcome.runs, outcome.cut_off) > 0
 

@@ -74,7 +74,7 @@ def damage(ctx, statement):
 @pytest.mark.parametrize("statement", DAMAGE)
 def test_damage_is_found(copy, statement):
     damage(copy, statement)
-    found = faults(copy)
+    found = faults(copy, None if DAMAGE[statement].startswith(("schema", "references")) else "t")
     assert any(fault.startswith(DAMAGE[statement]) for fault in found), found
 
 

@@ -62,6 +62,6 @@ def judging_track(ctx: Context, track: str, shape: Shape, runs: int, depth: int,
     return {name: tokens.create(ctx, name) for name in names}
 
 
-def faults(ctx: Context) -> list[str]:
+def faults(ctx: Context, track: str | None = None) -> list[str]:
     """What `campaign verify` finds."""
-    return [f"{each.check}: {fault}" for each in verification.verify(ctx) for fault in each.faults]
+    return [f"{each.check}: {fault}" for each in verification.verify(ctx, track) for fault in each.faults]
