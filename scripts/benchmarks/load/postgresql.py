@@ -12,8 +12,8 @@ from typing import Self
 class Cluster:
     """Needs PostgreSQL's programs on PATH. They refuse to run as root, so root runs them as the user `postgres`."""
 
-    def __init__(self, parent: Path | None = None) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="cluster-", dir=parent))
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="cluster-"))
         self._user = "postgres" if os.geteuid() == 0 else None
         self._numbers = count(1)
 
