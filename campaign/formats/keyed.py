@@ -6,8 +6,10 @@ from typing import Any
 
 import orjson
 
-# A spreadsheet quotes a tab-separated cell that holds a quote, and doubles that quote. Other quotes mark a phrase.
-_QUOTED_CELL = re.compile(r'"(?:[^"]*+"")+[^"]*+"')
+# A row goes on past a line end only within a quoted cell. That holds no tab, so a stray quote cannot take the next row.
+TSV_ROW = r'(?:[^\t\n]++|\t"(?:[^"\t]++|"")*+"(?![^\t\r\n])|\t)++'
+# A spreadsheet quotes a cell that holds a line end or a quote, and doubles that quote. Other quotes mark a phrase.
+_QUOTED_CELL = re.compile(r'"(?=[^"\n]*+(?:""|\n))(?:[^"]++|"")*+"')
 _SMART_FIELD = re.compile(r"^\.([A-Z])[ \t]*$", re.MULTILINE)
 _SMART_NAMES = {
     "T": "title",

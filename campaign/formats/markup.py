@@ -38,7 +38,7 @@ def closing_tags(tags: list[re.Match[str]]) -> dict[int, int]:
 
 def is_markup_line(before: str) -> bool:
     """Whether a tag that follows this text belongs to the file's structure, and is not merely mentioned in a row."""
-    return before.rpartition("\n")[2].lstrip()[:1] in ("", "<")
+    return before.rpartition("\n")[2].lstrip()[:1] in ("", "<", "]")
 
 
 def unescape(text: str) -> str:

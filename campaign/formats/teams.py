@@ -8,7 +8,7 @@ from campaign.formats.streams import Source, read_bytes, source_name
 from campaign.formats.text import decode
 
 _MAX_BYTES = 16 << 20
-_RUN_HEADING = re.compile(r"(run|tag|file|submission)s?([ _-]?(id|tag|name))?", re.IGNORECASE)
+_RUN_HEADING = re.compile(r"(run|tag|file|submission|system)s?([ _-]?(id|tag|name))?", re.IGNORECASE)
 _TEAM_HEADING = re.compile(r"(team|group|participant|organi[sz]ation)s?([ _-]?(id|name))?|pid", re.IGNORECASE)
 _REMEDY = "Give each line a run's tag and then its team, or add a header that names the columns run and team"
 
@@ -19,9 +19,8 @@ def read_teams(source: Source, encoding: str | None = None) -> dict[str, str]:
     rows = _rows(decode(read_bytes(source, _MAX_BYTES), name, encoding), name)
     columns, width = (0, 1), 2
     for index, (_, cells) in enumerate(rows[:5]):
-        run, team = (_column(heading, cells) for heading in (_RUN_HEADING, _TEAM_HEADING))
-        if run is not None and team is not None:
-            columns, width, rows = (run, team), len(cells), rows[index + 1 :]
+        if named := _columns(cells):
+            columns, width, rows = named, len(cells), rows[index + 1 :]
             break
     teams: dict[str, str] = {}
     problems = []
@@ -43,7 +42,11 @@ def _rows(text: str, name: str) -> list[tuple[int, list[str]]]:
     # A tag holds no space, so a space separates only where no other separator is on most lines.
     separator = next((each for each in "\t;,|" if 2 * sum(each in line for _, line in lines) > len(lines)), None)
     if separator is None:
-        return [(number, [cell.strip('"') for cell in line.strip().split(None, 1)]) for number, line in lines]
+        # All that follows a tag is the team's name, unless a header names more columns.
+        headers = (line.split() for _, line in lines[:1])
+        is_wide = any(len(cells) > 2 and _columns(cells[:2]) for cells in headers)
+        rows = ((number, line.strip().split(None, -1 if is_wide else 1)) for number, line in lines)
+        return [(number, [cell.strip('"') for cell in cells]) for number, cells in rows]
     try:
         return [
             (number, [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))])
@@ -53,5 +56,10 @@ def _rows(text: str, name: str) -> list[tuple[int, list[str]]]:
         raise InputError(f"This is not a table ({error})", _REMEDY, name) from error
 
 
-def _column(heading: re.Pattern[str], cells: list[str]) -> int | None:
-    return next((index for index, cell in enumerate(cells) if heading.fullmatch(cell)), None)
+def _columns(cells: list[str]) -> tuple[int, int] | None:
+    """Where the run and the team are, if this row is a header."""
+    run, team = (
+        next((index for index, cell in enumerate(cells) if heading.fullmatch(cell)), None)
+        for heading in (_RUN_HEADING, _TEAM_HEADING)
+    )
+    return None if run is None or team is None else (run, team)

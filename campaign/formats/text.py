@@ -6,10 +6,13 @@ import json
 from campaign.errors import InputError
 
 ENCODING_REMEDY = "Name the file's encoding with --encoding, such as latin-1, cp1252 or gb18030"
+WORKBOOK_REMEDY = "Save the sheet as CSV (UTF-8)"
 
 
 def codec_name(head: bytes, encoding: str | None) -> str:
-    """Python's name for the given encoding; without one, the form of Unicode that the first bytes show."""
+    """Python's name for the given encoding; without one, or after a byte order mark, what the first bytes show."""
+    if head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = None  # one --encoding serves all the files of a command
     try:
         "".encode(encoding or "utf-8")
         return codecs.lookup(encoding or json.detect_encoding(head)).name
@@ -19,6 +22,8 @@ def codec_name(head: bytes, encoding: str | None) -> str:
 
 def decode(content: bytes, file: str, encoding: str | None = None) -> str:
     """A whole file as text, with plain line ends and without byte order marks or DOS's end-of-file mark."""
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError("This is a workbook or a zip archive, not text", f"{WORKBOOK_REMEDY}, or unpack it", file)
     codec = codec_name(content, encoding)
     try:
         text = content.decode(codec)

@@ -1,5 +1,6 @@
 """A track's topics: loading, writing, rewording, removing and leaving out; and what each role sees of them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -21,7 +22,7 @@ from campaign.services.permissions import Action
 from campaign.services.topic_ids import TopicIds
 
 # Some files name a topic's author among its fields, and no participant ever sees an author.
-_AUTHOR_FIELDS = frozenset({"author", "authors", "creator", "assessor"})
+_AUTHOR_FIELD = re.compile(r"(topic_)?(author|creator|assessor|(created|written)_by)s?(_.*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def topics_of(session: Session, track: Track) -> list[Topic]:
 
 def published_fields(fields: Mapping[str, str]) -> dict[str, str]:
     """A topic's fields for anyone but an organiser, once all may be seen."""
-    return {name: text for name, text in fields.items() if name.lower() not in _AUTHOR_FIELDS}
+    return {name: text for name, text in fields.items() if not _AUTHOR_FIELD.fullmatch(name)}
 
 
 def load(
@@ -134,9 +135,10 @@ def list_topics(ctx: Context, track: str, only: str | None = None) -> list[Topic
 
 def export(ctx: Context, track: str, style: str = "trec", *, as_participant: bool = False) -> str:
     """The topics that the caller may see, as a file in one of `formats.topics.WRITERS`."""
-    records = [files.Topic(topic.id, topic.fields) for topic in list_topics(ctx, track)]
+    listed = list_topics(ctx, track)
     if not as_participant:
-        return files.write_topics(records, style)
+        return files.write_topics([files.Topic(topic.id, topic.fields) for topic in listed], style)
+    records = [files.Topic(topic.id, published_fields(topic.fields)) for topic in listed]
     with ctx.read(track, Action.READ_TOPICS) as work:
         return files.write_topics(records, style, work.track.topic_fields)
 

@@ -22,6 +22,11 @@ def test_load_show_and_count(cli, tmp_path):
     assert "No load of c is unfinished" in cli("collection", "discard", "c", code=1).stderr
 
 
+def test_every_record_that_is_passed_over_is_named(cli, tmp_path):
+    (tmp_path / "docs").write_text(record(1) + "".join(f'\n<DOC id="x{number}">t</DOC>' for number in range(30)))
+    assert cli("collection", "load", "c", "docs").stderr.count("was not read") == 30
+
+
 def test_ids_from_standard_input(cli):
     assert "Loaded 2 ids" in cli("collection", "load", "c", "-", "--ids-only", input="a\nb\n").stderr
 

@@ -99,3 +99,10 @@ def test_data_frames(tmp_path):
     with pytest.warns(UserWarning, match="line 2"):
         frame = read_documents([tmp_path / "documents"], skip_broken=True)
     assert frame[["id", "text"]].to_dict("records") == [{"id": "007", "text": "t"}]
+
+
+def test_the_limit_counts_documents_only(cli, tmp_path):
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "disk/README").write_text("About")
+    (tmp_path / "disk/docs").write_text("a\tt\nb\tt\n")
+    assert [document["id"] for document in inspect(cli, "documents", "disk", "--limit", "1")] == ["a"]

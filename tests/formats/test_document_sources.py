@@ -119,3 +119,27 @@ def test_nesting_is_limited():
     assert read(Upload("all", content)) == (["1"], [])
     with pytest.raises(LimitError, match="nested more than 3"):
         read(Upload("all", zipped({"a": content})))
+
+
+@pytest.mark.parametrize("damaged", [zipped(TWO)[:-30], b"\x1f\x8b damaged"], ids=["zip", "gzip"])
+def test_a_damaged_member_does_not_hide_those_after_it(damaged):
+    ids, [problem] = read(Upload("all", tar({"a": damaged, "b": record("3")})))
+    assert (ids, problem.file) == (["3"], "all/a")
+
+
+def test_a_tar_file_from_before_posix():
+    content = bytearray(tar({"a": record("1")}))
+    content[257:265], content[148:156] = bytes(8), b" " * 8
+    content[148:155] = b"%06o\0" % sum(content[:512])
+    assert read(Upload("all", bytes(content))) == (["1"], [])
+
+
+def test_queries_and_word_lists_do_not_join_the_collection():
+    files = {"docs.tsv": b"d\tt\n", "test2019-queries.tsv": b"q\tt\n", "TIME.STP": b"a\nthe\n"}
+    ids, problems = read(Upload("all", tar(files)), ids_only=True)
+    assert (ids, [is_broken(problem) for problem in problems]) == (["d"], [False, False])
+
+
+def test_a_workbook_is_named_as_one():
+    _, [problem] = read(Upload("sheet", zipped({"[Content_Types].xml": b"<a/>", "xl/workbook.xml": b"<a/>"})))
+    assert "Save the sheet as CSV" in str(problem)

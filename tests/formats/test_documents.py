@@ -48,9 +48,9 @@ def trecweb(name, page, header=b""):
     )
 
 
-def csv_file(records):
+def csv_file(records, separator=","):
     file = io.StringIO()
-    csv.writer(file).writerows([("id", "text"), *records.items()])
+    csv.writer(file, delimiter=separator).writerows([("id", "text"), *records.items()])
     return file.getvalue()
 
 
@@ -69,6 +69,24 @@ DIALECTS = {
         "<DOC><DOCNO>a</DOCNO><HEADER><AU>x</AU><H3> <TI> h </TI></H3></HEADER><TEXT>t <F P=105>u</F></TEXT></DOC>",
         DocumentText("h", [("au", "x")], ["t", "u"]),
     ),
+    "associated press": (
+        "<DOC>\n<DOCNO> a </DOCNO>\n<1ST_LINE>u i</1ST_LINE>\n<TEXT>t</TEXT>\n</DOC>",
+        DocumentText("", [("line_1", "u i")], ["t"]),
+    ),
+    "words in markup": (
+        '<DOC><DOCNO>a</DOCNO><TEXT><T3>t</T3>, <person wordnetid="1">u</person>.</TEXT></DOC>',
+        DocumentText("", [], ["t, u."]),
+    ),
+    "section's title": (
+        "<DOC><DOCNO>a</DOCNO><name>h</name><body><section><title>s</title>t</section></body></DOC>",
+        DocumentText("h", [], ["s", "t"]),
+    ),
+    "id in cdata": ("<doc><docno><![CDATA[a]]></docno>t</doc>", DocumentText("", [], ["t"])),
+    "empty element": ('<docs>\n<doc id="a" title="h" body="t" />\n</docs>', DocumentText("h", [], ["t"])),
+    "catalogue": ("SKU,Name,Description\na,h,t\n", DocumentText("h", [], ["t"])),
+    "text like a header": ("a\tBoise, ID\n", DocumentText("", [], ["Boise, ID"])),
+    "joined files": ("id,text\na,t\nid,text\n", DocumentText("", [], ["t"])),
+    "line end in a tsv cell": ('id\ttext\ttitle\r\na\t"t\nu"\th\r\n', DocumentText("h", [], ["t", "u"])),
     "unclosed fields": ("<doc>\n<docno> a\n<title> h\n<text>\nt\n</doc>", DocumentText("h", [], ["t"])),
     "unclosed comment": ("<DOC><DOCNO>a</DOCNO>t <!-- u</DOC>", DocumentText("", [], ["t <!-- u"])),
     "play": (
@@ -143,7 +161,7 @@ def test_naming_the_record_and_its_id():
         '<?xml version="1.0"?>\n<article><name id="9">h</name><id>7</id><bdy><p>a <link>b</link></p></bdy></article>'
     )
     assert read(article, ids_only=True)[1][0].cause == "The file is in no known format of documents"
-    assert shown(article, record="article", id_field="id") == {"7": DocumentText("", [("name", "h")], ["a b"])}
+    assert shown(article, record="article", id_field="id") == {"7": DocumentText("h", [], ["a b"])}
     assert list(shown(article, record="ARTICLE", id_field="@file")) == ["f"]
     assert list(shown("*TEXT 017\nA\n*TEXT 020\nB\n", id_field="@position")) == ["1", "2"]
     assert list(shown(".I 1\n.U\n87049087\n.W\nt\n", id_field="U")) == ["87049087"]
@@ -228,6 +246,7 @@ def test_tokens_leave_out_ids_and_markup():
     assert tokens("<DOC><DOCNO>a</DOCNO><HL>h</HL><TEXT type='a b'>1 < 2 é</TEXT></DOC>" + B) == [5, 0]
     assert tokens('{"id": "a b", "url": "u"}\n{"id": "a", "title": "h", "text": "t\\nu", "url": "x"}') == [3]
     assert tokens(trecweb("a", b"<script>x y</script>t<p>u") + trecweb("b", b"")) == [2, 0]
+    assert tokens(json.dumps({"id": "a", "title": "h", "story": "word " * 99})) == [100]
     assert tokens(".I 1\n.T\nh\n.X\n1 5 1\n.W\nt u\n") == [3]
 
 
@@ -248,6 +267,7 @@ WRITERS = {
     "jsonl": lambda records: "".join(json.dumps({"id": key, "text": text}) + "\n" for key, text in records.items()),
     "tsv": lambda records: "".join(f"{key}\t{text}\n" for key, text in records.items()),
     "csv": csv_file,
+    "tsv with header": lambda records: csv_file(records, "\t"),
 }
 FRAGMENTS = [
     *(
@@ -296,6 +316,12 @@ def test_round_trip_wherever_the_file_is_cut(write, records, chunk_bytes):
         blocks, _ = scan([upload(write(records))], ReadOptions(), None, False)
     assert {document.id: document.display().text for document in whole} == records
     assert [raw for block in blocks for raw in unpack(block.listing, block.content)] == [each.raw for each in whole]
+
+
+def test_a_cell_with_line_ends_is_never_cut(monkeypatch):
+    content = "id\ttext\ttitle\n" + "".join(f'{number}\t"t\n""u""\nv"\th\n' for number in range(50))
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 37)
+    assert shown(content) == {str(number): DocumentText("h", [], ["t", '"u"', "v"]) for number in range(50)}
 
 
 @given(st.binary() | fragments, st.booleans())

@@ -12,6 +12,7 @@ from campaign.formats.teams import read_teams
         "run\tteam\r\n\r\nx\tTeam A\r\ny\tb",
         "\ufeffTeams of 2027\n\nGroup;Run ID;Notes\nTeam A;x;\n;;\nb;y;late\n",
         '"tag","team"\n"x","Team A"\n"y", "b"\n',
+        "Team,System\nTeam A,x\nb,y\n",
         "# by hand\nx   Team A\ny b\n",
     ],
 )
@@ -23,3 +24,7 @@ def test_a_list_as_people_save_it(text):
 def test_an_unclear_line_is_named(text):
     with pytest.raises(InputError, match="teams, line 2"):
         read_teams(Upload("teams", text.encode()))
+
+
+def test_a_third_column_is_no_part_of_the_name():
+    assert read_teams(Upload("teams", b"run team kind\nx a manual\n")) == {"x": "a"}

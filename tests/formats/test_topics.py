@@ -64,6 +64,27 @@ DIALECTS = {
         "10.2452/451-AH",
         {"title": "a", "lang": "en"},
     ),
+    "trec chinese": (
+        "<top>\n<num> Number: CH1\n<E-title> a\n<C-title> 美国\n<E-desc> Description:\nd\n</top>",
+        "CH1",
+        {"title": "a", "description": "d", "title_2": "美国"},
+    ),
+    "query in a query": ("<query>\n<id>1</id>\n<query>a</query>\n</query>", "1", {"title": "a"}),
+    "own dtd": (
+        '<!DOCTYPE t [\n<!ELEMENT t ANY>\n]><t><topic id="1"><title>a</title></topic></t>',
+        "1",
+        {"title": "a"},
+    ),
+    "neuclir": (
+        '{"topic_id": "1", "topics": [{"topic_title": "a"}, {"topic_title": "b"}]}',
+        "1",
+        {"title": "a", "topic_title_2": "b"},
+    ),
+    "line end in a cell": (
+        'id\tnarrative\tSearch query\r\n1\t"x\ny"\ta\r\n',
+        "1",
+        {"title": "a", "narrative": "x y"},
+    ),
     "ntcir 1": (
         "<TOPIC q=0001>\n<TITLE>\na\n</TITLE>\n<DESCRIPTION>\nb\n</DESCRIPTION>\n</TOPIC>",
         "0001",
@@ -124,6 +145,7 @@ def test_dialect(text, topic_id, fields):
         'Our topics\t\n\nQuery ID\tQuery\n007\tsay "é", twice\nNA\tb: c\n',
         '007,"say ""é"", twice"\nNA,b: c\n',
         'sep=;\nTitle;ID\n"say ""é"",\ntwice";007\nb: c;NA\n',
+        'id\ttitle\n007\tsay "é", twice\nid\ttitle\nNA\tb: c\n',
         ',qid,query\n0,007,"say ""é"", twice"\n1,NA,b: c\n',
         '"id"\t"title"\n"007"\t"say ""é"", twice"\n"NA"\t"b: c"\n',
         '007\tsay "é", twice\nNA\tb: c\n'.encode("utf-16"),
@@ -145,6 +167,9 @@ def test_rows_as_people_save_them(text):
         ("id,title\n1,a, b\n", "line 2: This row has 3 columns where 2"),
         ('1,"a\n2,b\n', "line 1: This row is not valid CSV"),
         ("Nr\tAnfrage\n1\ta\n2\tb\n", "line 1: This line looks like a heading"),
+        ("Nr\tAnfrage\nq1\ta\nq2\tb\n", "line 1: This line looks like a heading"),
+        ("<top><num>1<title>a</top>\n<topic id='2'>b</topic>", "has no opening <top>"),
+        ("PK\x03\x04", "workbook"),
         ("1\ta\n2\t\n", "line 2: Topic 2 has no text"),
         ("<top>\n<title> a\n</top>", "line 1: This topic has no id"),
         ("<top>\n<num> 1\n<title> a\n</top>\n<num> 2\n<title> b\n</top>", "line 4: The topic after this line"),
@@ -167,6 +192,14 @@ def test_legacy_encoding_must_be_named():
     assert "--encoding" in refusal(content)
     assert read(content, "latin-1")[1].title == "Nestlé"
     assert "no text encoding called rot13" in refusal(content, encoding="rot13")
+
+
+def test_a_byte_order_mark_outranks_the_named_encoding():
+    assert pairs(read("\ufeff1\té\n", "latin-1")) == [("1", {"title": "é"})]
+
+
+def test_a_stray_quote_does_not_take_the_next_row():
+    assert [topic.title for topic in read('1\t"a\n2\tb"\n')] == ['"a', 'b"']
 
 
 def test_size_limit(monkeypatch):

@@ -144,6 +144,12 @@ def test_ids_that_differ_by_leading_zeros_clash(ctx):
         topics.load(ctx, "t", [Topic("51", {"title": "a"}, 1), Topic("051", {"title": "b"}, 9)], file="topics")
 
 
+def test_an_export_for_participants_names_no_author(ctx):
+    make_track(ctx, topic_ids=["1"], topic_fields="title,author,created_by")
+    topics.save(ctx, "t", "1", {"title": "Bees", "author": "writer", "created_by": "writer"})
+    assert topics.export(ctx, "t", "tsv", as_participant=True) == "1\tBees\n"
+
+
 def test_participants_see_the_chosen_fields_once_open_and_never_an_author(ctx):
     make_track(ctx, phase="draft", topic_fields="title,author")
     topics.save(ctx, "t", "1", {"title": "Bees", "narrative": "Secret", "author": "writer"}, author="writer")

@@ -141,9 +141,10 @@ def _report(loaded: Loaded, noun: str) -> None:
     from campaign.formats.documents import is_broken
 
     broken = [problem for problem in loaded.problems if is_broken(problem)]
-    notes = describe(problem for problem in loaded.problems if not is_broken(problem))
+    left_out = [problem for problem in loaded.problems if is_broken(problem) or problem.line]
+    notes = describe(problem for problem in loaded.problems if not (is_broken(problem) or problem.line))
     # Each record that was left out is named, since the list cannot be had again without another load.
-    for line in filter(None, [notes, *(str(problem._replace(remedy="")) for problem in broken)]):
+    for line in filter(None, [notes, *(str(problem._replace(remedy="")) for problem in left_out)]):
         say(line)
     parts = [f"{'Resumed, and loaded' if loaded.resumed else 'Loaded'} {counted(loaded.added, noun)}"]
     if loaded.already_there:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +36,7 @@ def topics(file: Path, encoding: str | None, style: str) -> None:
 
 @command.command(epilog=example("inspect documents la010189.gz", "inspect documents disk4/ --limit 5 --format json"))
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATHS)
-@click.option("--limit", type=click.IntRange(1), help="Stop after this many records.")
+@click.option("--limit", type=click.IntRange(1), help="Stop after this many documents.")
 @reading_options
 @format_option
 def documents(paths: tuple[str, ...], limit: int | None, style: str, **options: Any) -> None:
@@ -50,18 +49,22 @@ def documents(paths: tuple[str, ...], limit: int | None, style: str, **options: 
 
     rows: list[dict[str, Any]] = []
     problems: list[Problem] = []
-    for found in islice(read_documents(paths, ReadOptions(**options)), limit):
+    for found in read_documents(paths, ReadOptions(**options)):
         if isinstance(found, Problem):
             problems.append(found)
             continue
         shown = found.display()
         text = shown.opening(12) if style == "table" else shown.text
         rows.append({"id": found.id, "text": text, "headline": shown.headline, "fields": shown.fields})
+        if len(rows) == limit:
+            break
     if rows:
         show_json(rows) if style == "json" else show(columns_of(rows, "id", "text"), style)
         say(f"{counted(len(rows), 'document')}.")
-    if not rows or any(map(is_broken, problems)):
-        raise InputError.of(problems or [Problem("input", "No documents were found", "Check the paths")])
+    if any(map(is_broken, problems)):
+        raise InputError.of(problems)
+    if not rows:
+        raise InputError.of([*problems, Problem("input", "No documents were found", "Check the paths")])
     if problems:
         say(describe(problems))
 

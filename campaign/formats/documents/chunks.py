@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from campaign.errors import InputError, LimitError, Problem
 from campaign.formats.documents.dialects import DIALECTS
 from campaign.formats.documents.record import BY_POSITION, MAX_DOCUMENT_BYTES, Layout, ReadOptions
-from campaign.formats.documents.sources import PASSED_OVER, members
+from campaign.formats.documents.sources import PASSED_OVER, as_problems, members
 from campaign.formats.text import ENCODING_REMEDY, codec_name
 
 CHUNK_BYTES = 1 << 20
@@ -37,32 +37,18 @@ class Chunk(NamedTuple):
 def cut(raw: IO[bytes], name: str, options: ReadOptions) -> Iterator[Chunk | Problem]:
     """The chunks of a file or archive. What cannot be read becomes a problem; only a limit raises."""
     expanded = 0
-    try:
-        for member in members(raw, name, options.exclude):
-            for item in [member] if isinstance(member, Problem) else _cut_member(*member, options):
-                expanded += len(item.data) if isinstance(item, Chunk) else 0
-                if expanded > EXPANSION_ALLOWANCE_BYTES and raw.seekable() and expanded > MAX_EXPANSION * raw.tell():
-                    cause = f"The file grows more than {MAX_EXPANSION:,} times when it is decompressed"
-                    raise LimitError(cause, "Check that it is the right file, or decompress it first", name)
-                yield item
-    except LimitError:
-        raise
-    except InputError as error:
-        yield from error.problems
+    for member in as_problems(members(raw, name, options.exclude), name):
+        for item in [member] if isinstance(member, Problem) else as_problems(_chunks(*member, options), member[0]):
+            expanded += len(item.data) if isinstance(item, Chunk) else 0
+            if expanded > EXPANSION_ALLOWANCE_BYTES and raw.seekable() and expanded > MAX_EXPANSION * raw.tell():
+                cause = f"The file grows more than {MAX_EXPANSION:,} times when it is decompressed"
+                raise LimitError(cause, "Check that it is the right file, or decompress it first", name)
+            yield item
 
 
 def too_large(file: str, line: int) -> LimitError:
     cause = f"This record or line is longer than the limit of {MAX_DOCUMENT_BYTES >> 20} MB"
     return LimitError(cause, "Check that its end is marked; write a long JSON list as one object a line", file, line)
-
-
-def _cut_member(name: str, stream: io.BufferedReader, options: ReadOptions) -> Iterator[Chunk | Problem]:
-    try:
-        yield from _chunks(name, stream, options)
-    except LimitError:
-        raise
-    except InputError as error:
-        yield from (problem._replace(file=problem.file or name) for problem in error.problems)
 
 
 def _chunks(name: str, stream: io.BufferedReader, options: ReadOptions) -> Iterator[Chunk | Problem]:

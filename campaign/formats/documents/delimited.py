@@ -5,21 +5,32 @@ import re
 from collections.abc import Iterator
 
 from campaign.errors import InputError, counted
-from campaign.formats.documents.record import BY_POSITION, DocumentText, Flaw, Found, Layout, ReadOptions, lines
+from campaign.formats.documents.record import (
+    BY_POSITION,
+    DocumentText,
+    Flaw,
+    Found,
+    Layout,
+    ReadOptions,
+    last_match,
+    lines,
+)
 from campaign.formats.documents.roles import TEXT_NAMES, arrange, id_name
-from campaign.formats.keyed import field_name, unquoted
+from campaign.formats.keyed import TSV_ROW, field_name, unquoted
 
 _TITLE_ROWS = 5
 _LONGEST_HEADING = 60
-_URL = re.compile(r"https?://\S+\Z")
+_URL = re.compile(r"[a-z]+://")
 _FIRST_CELL_AND_TAB = re.compile(rb"^[^\t\n]{0,1000}\t", re.MULTILINE)
+# A line that goes on with a quoted cell has no tab before that cell's closing quote.
+_TSV_ROW_START = re.compile(rb'^(?:"(?:[^"\t\n]++|"")*+"|[^\t\n]*+(?<!"))\t', re.MULTILINE)
 
 
 def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None:
     chosen = None if options.id_field == BY_POSITION else options.id_field
     rows = [row for _, row in zip(range(_TITLE_ROWS), lines(head[: 1 << 16]), strict=False)]
     for offset, row in rows:
-        for separator in "\t,;":
+        for separator in "\t" if b"\t" in row.strip() else "\t,;":
             names = next(csv.reader([row.decode(encoding, "replace").replace("\r", "")], delimiter=separator))
             names = [name.strip() for name in names]
             if column := _id_heading(names, chosen):
@@ -36,14 +47,14 @@ def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None
 
 def last_start(data: bytes, layout: Layout) -> int:
     if layout.separator == "\t":
-        return data.rfind(b"\n") + 1
-    return max((offset for offset, _ in _csv_rows(data, layout)), default=0)
+        return last_match(_TSV_ROW_START, data) if layout.columns else data.rfind(b"\n") + 1
+    return max((offset for offset, _ in _rows(data, layout)), default=0)
 
 
 def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
-    column, separator, is_tsv = _id_column(layout), layout.separator.encode(), layout.separator == "\t"
-    for offset, raw in lines(data) if is_tsv else _csv_rows(data, layout):
-        if is_tsv and not layout.columns:
+    column, separator = _id_column(layout), layout.separator.encode()
+    for offset, raw in _rows(data, layout) if layout.columns else lines(data):
+        if not layout.columns:
             first, tab, _ = raw.partition(b"\t")
             if tab:
                 yield offset, first.decode(layout.encoding, "surrogateescape").strip(" \ufeff").strip('"'), raw
@@ -53,8 +64,8 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
             cells = _cells(raw, layout)
             if len(cells) <= max(column, 1) or "".join(cells[len(layout.columns) :]).strip():
                 cause = f"This row has {counted(len(cells), 'column')}, and the header {len(layout.columns)}"
-                yield Flaw(offset, cause, "Keep a TSV row on one line; in CSV, close each quote")
-            else:
+                yield Flaw(offset, cause, "Quote a cell that holds a separator or a line end, and close each quote")
+            elif cells[column] != layout.id_field or (*cells,) != layout.columns:  # joined files repeat their header
                 yield offset, cells[column].strip(), raw
 
 
@@ -91,11 +102,12 @@ def _parts(raw: bytes, layout: Layout) -> list[tuple[str, str]]:
     return [("text", cell) for cell in cells[1:]]
 
 
-def _csv_rows(data: bytes, layout: Layout) -> Iterator[tuple[int, bytes]]:
-    """Rows, whose quoted cells may span lines. A quote that is never closed takes the rest."""
+def _rows(data: bytes, layout: Layout) -> Iterator[tuple[int, bytes]]:
+    """Rows, whose quoted cells may span lines. In CSV, a quote that is never closed takes the rest."""
     separator = layout.separator.encode()
     cell = rb'(?: *+"(?:[^"]++|"")*+(?:"|\Z))?[^%s\n]*+' % separator
-    for row in re.finditer(rb"(?=[^\n])%s(?:%s%s)*+" % (cell, separator, cell), data):
+    pattern = TSV_ROW.encode() if separator == b"\t" else rb"(?=[^\n])%s(?:%s%s)*+" % (cell, separator, cell)
+    for row in re.finditer(pattern, data):
         yield row.start(), row[0].removesuffix(b"\r")
 
 

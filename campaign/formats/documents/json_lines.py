@@ -53,9 +53,9 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
 
 def words(raw: bytes, layout: Layout) -> bytes:
     record = _parse(raw, layout.encoding)
-    texts = [value for key, value in record.items() if key.lower() in TEXT_NAMES]
-    is_simple = texts and all(type(text) is str for text in texts)
-    return (" ".join(texts) if is_simple else display(raw, layout).text).encode(errors="replace")
+    texts = {key.lower(): value for key, value in record.items() if key.lower() in TEXT_NAMES}
+    is_simple = not BODY_NAMES.isdisjoint(texts) and all(type(text) is str for text in texts.values())
+    return (" ".join(texts.values()) if is_simple else display(raw, layout).text).encode(errors="replace")
 
 
 def display(raw: bytes, layout: Layout) -> DocumentText:

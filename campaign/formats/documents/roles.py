@@ -11,13 +11,17 @@ from campaign.formats.markup import one_line, paragraphs
 ID_NAMES = (
     *("id", "_id", "docno", "pid", "passage_id", "doc_id", "docid", "document_id", "documentid", "doc_no"),
     *("trec_id", "clueweb22_id", "cord_uid", "pmid", "article_id", "paper_id", "product_id", "id_str", "uid"),
+    *("item_id", "sku", "asin"),
 )
 HEADLINE_NAMES = frozenset({"title", "headline", "head", "hl", "ti", "ttl", "doctitle", "atl"})
 BODY_NAMES = frozenset(
     {"text", "contents", "content", "body", "passage", "segment", "abstract", "document", "doc", "paragraphs"}
-    | {"clean_text", "full_text", "html", "lp", "leadpara", "bdy", "tx", "ld"}
+    | {"clean_text", "full_text", "html", "lp", "leadpara", "bdy", "tx", "ld", "abst"}
+    | {"description", "summary", "passage_text", "doc_text", "document_text", "body_text", "product_description"}
 )
 TEXT_NAMES = HEADLINE_NAMES | BODY_NAMES
+# These head a record where they stand by themselves. Within its text they mean something else.
+_OUTER_HEADLINE_NAMES = frozenset({"name", "product_name", "product_title", "articletitle", "titl"})
 # Anything longer is read as text, not glanced at as a field.
 _LONGEST_FIELD = 300
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff]")
@@ -46,6 +50,9 @@ def arrange(parts: Iterable[tuple[str, str]], *, wrapped: bool) -> DocumentText:
             body += paragraphs(_INDENTED.sub("\n\n", text) if wrapped else text.replace("\n", "\n\n"))
         else:
             fields.append((name, one_line(text)))
+    if not headline and (named := next((field for field in fields if field[0] in _OUTER_HEADLINE_NAMES), None)):
+        headline = named[1]
+        fields.remove(named)
     if fields and not headline and not body:
         return DocumentText("", [], [text for _, text in fields])
     return DocumentText(headline, fields, body)

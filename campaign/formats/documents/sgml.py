@@ -62,7 +62,8 @@ def split_at(edges: re.Pattern[bytes], data: bytes, layout: Layout) -> Iterator[
             elif edge.start() - end > 2:
                 yield from _outside(data, end, edge.start())
             opening, docnos = edge, 0
-            continue
+            if not edge[1].endswith(b"/"):  # <row id="1" text="..."/> is a whole record
+                continue
         end = edge.end()
         if not opening:
             yield Flaw(edge.start(), f"The record that ends here has no opening <{record}>", "Add it")
@@ -103,7 +104,10 @@ def _either_tag(name: str) -> re.Pattern[bytes]:
 
 @lru_cache
 def _id_tag(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb"<%s(?:\s[^<>]{0,2000})?>\s*+([^<\n]*)" % re.escape(name.encode()), re.IGNORECASE)
+    return re.compile(
+        rb"<%s(?:\s[^<>]{0,2000})?>\s*+(?:<!\[CDATA\[)?((?:[^<\n\]]++|\](?!\]>))*+)" % re.escape(name.encode()),
+        re.IGNORECASE,
+    )
 
 
 def _attributes(opening: re.Match[bytes], encoding: str) -> dict[str, str]:

@@ -10,10 +10,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVar
 
 from campaign.errors import InputError, LimitError, Problem
 from campaign.formats.streams import Source, Upload, decompressed, source_name
+from campaign.formats.text import WORKBOOK_REMEDY
 
 MAX_ARCHIVE_DEPTH = 3
 # A zip file is read from its end, so one that lies inside another archive is held in memory.
@@ -22,14 +23,20 @@ MAX_INNER_ZIP_BYTES = 256 << 20
 PASSED_OVER = "passed-over"
 
 # What comes with a collection and is not part of it.
-_COMPANIONS = (
+_COMPANIONS: tuple[str, ...] = (
     *(".*", "__macosx", "thumbs.db", "readme*", "read.me", "*.readme", "readfr*", "readchg*", "readft*"),
     *("license*", "licence*", "copying*", "copyright*", "md5sum*", "*.md5", "checksums*", "*.dtd", "*dtd", "dtds"),
     *("*.xsd", "*.md", "queries", "queries.*", "query.text", "query-text.*", "*.qry", "*.qry.*"),
     *("*.que", "topics.*", "*qrel*", "*.rel"),
 )
+# Read as documents, a table of queries would join the collection without a word.
+_COMPANIONS += ("queries[-_]*", "*[-_.]queries.*", "topics[-_]*", "*[-_.]topics.*")
+# The word lists and notes of the SMART collections and of Reuters-21578.
+_COMPANIONS += ("*.stp", "*.bln", "*.rel.*", "common_words", "cite.info", "stopwords*")
+_COMPANIONS += ("*.lc.txt", "cat-descriptions*", "*-worldfactbook-*")
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
+Item = TypeVar("Item")
 Member = tuple[str, io.BufferedReader]
 
 
@@ -46,7 +53,7 @@ def members(raw: IO[bytes], name: str, exclude: tuple[str, ...], depth: int = 0)
     """A file's name and decompressed content; for an archive, those of each file in it."""
     with decompressed(raw, name) as stream:
         head = stream.peek(512)
-        is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), head[257:263] in (b"ustar\0", b"ustar ")
+        is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), _is_tar(head)
         if not is_zip and not is_tar:
             yield name, stream
             return
@@ -55,12 +62,24 @@ def members(raw: IO[bytes], name: str, exclude: tuple[str, ...], depth: int = 0)
         try:
             for path, member in _zip(_seekable(raw, stream, name, depth)) if is_zip else _tar(stream):
                 inner = f"{name}/{PurePosixPath(path.lstrip('/'))}"
+                if path == "[Content_Types].xml":
+                    raise InputError("This is a workbook or another Office file, not text", WORKBOOK_REMEDY, name)
                 if member is None or _is_companion(path, exclude):
                     yield _passed_over(inner)
                 else:
-                    yield from members(member, inner, exclude, depth + 1)
+                    yield from as_problems(members(member, inner, exclude, depth + 1), inner)
         except _ARCHIVE_ERRORS as error:
             raise InputError(f"The archive cannot be read ({error})", "Copy it again, or unpack it", name) from error
+
+
+def as_problems(items: Iterator[Item], name: str) -> Iterator[Item | Problem]:
+    """A file's items, then whatever stopped its reading, so that the next file is still read. Only a limit raises."""
+    try:
+        yield from items
+    except LimitError:
+        raise
+    except InputError as error:
+        yield from (problem._replace(file=problem.file or name) for problem in error.problems)
 
 
 def is_broken(problem: Problem) -> bool:
@@ -104,6 +123,14 @@ def _any_pattern(exclude: tuple[str, ...]) -> re.Pattern[str]:
 
 def _passed_over(name: str) -> Problem:
     return Problem(PASSED_OVER, "Not read as documents", "Name such a file by itself to have it read", name)
+
+
+def _is_tar(head: bytes) -> bool:
+    """The oldest tar files have no mark but their header's checksum."""
+    try:
+        return b"\0" in head[:512] and bool(tarfile.TarInfo.frombuf(head[:512], "utf-8", "replace"))
+    except tarfile.HeaderError:
+        return False
 
 
 def _tar(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from campaign.errors import InputError
-from campaign.formats.keyed import field_name, unquoted
+from campaign.formats.keyed import TSV_ROW, field_name, unquoted
 from campaign.formats.topics.record import ID_NAMES, Topic, assemble
 
 Row = tuple[int, list[str]]
@@ -28,7 +28,8 @@ def read(text: str) -> Iterator[Topic]:
     rows = [(line, cells) for line, cells in rows if len(cells) > 1 or not cells[0].startswith("#")]
     header = next((index for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if _is_header(cells)), None)
     if header is not None and all(_filled(cells) == 1 for _, cells in rows[:header]):
-        names, rows = rows[header][1], rows[header + 1 :]
+        names = rows[header][1]
+        rows = [row for row in rows[header:] if row[1] != names]  # files that were joined repeat their header
     else:
         names = _unnamed_columns(rows, separator)
     for line, cells in rows:
@@ -55,16 +56,24 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     if separator in ",;" or (separator == "\t" and text.lstrip().startswith('"')):
         yield from _quoted_rows(text, separator)
         return
+    if separator == "\t":
+        yield from _tab_rows(text)
+        return
     lines = text.split("\n")
     # The Million Query track of 2009 has `id:priority:text`.
     prioritised = separator == ":" and all(re.match(r"\d+:\d:|\s*$", line) for line in lines)
     if prioritised:
         yield 0, ["id", "priority", "title"]
     for number, line in enumerate(lines, 1):
-        if separator == "\t":
-            yield number, [unquoted(cell) for cell in line.split("\t")]
-        elif not line.startswith("#"):
+        if not line.startswith("#"):
             yield number, line.strip().split(separator, 2 if prioritised else 1)
+
+
+def _tab_rows(text: str) -> Iterator[Row]:
+    line, counted_to = 1, 0
+    for row in re.finditer(TSV_ROW, text):
+        line, counted_to = line + text.count("\n", counted_to, row.start()), row.start()
+        yield line, [unquoted(cell) for cell in row[0].split("\t")]
 
 
 def _quoted_rows(text: str, separator: str) -> Iterator[Row]:
@@ -89,7 +98,8 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _unnamed_columns(rows: list[Row], separator: str) -> list[str]:
-    if len(rows) > 2 and not re.search(r"\d", rows[0][1][0]) and all(row[0].strip().isdigit() for _, row in rows[1:]):
+    is_numbered = [bool(re.search(r"\d", cells[0])) for _, cells in rows]
+    if len(rows) > 2 and not is_numbered[0] and all(is_numbered[1:]):
         raise InputError("This line looks like a heading, not a topic", _HEADER_REMEDY, line=rows[0][0])
     for line, cells in rows:
         if "".join(cells[2:]).strip():

@@ -62,4 +62,8 @@ def _fields(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if isinstance(subtopics := record.get("subtopics"), list):
         record = {key: value for key, value in record.items() if key != "subtopics"}
         record |= {f"subtopic_{number}": json_text(each) for number, each in enumerate(subtopics, 1)}
-    return json_fields(record)
+    if isinstance(versions := record.get("topics"), list) and all(isinstance(each, dict) for each in versions):
+        # NeuCLIR lists a topic's translations after its original wording.
+        yield from (field for version in versions for field in json_fields(version))
+        record = {key: value for key, value in record.items() if key != "topics"}
+    yield from json_fields(record)

@@ -13,8 +13,11 @@ ID_NAMES = (
     *("topic_number", "topic_no", "query_number", "question_id", "request_id", "q_id", "topid", "no", "q", "topic"),
 )
 _ROLES = {
-    "title": ("title", "query", "query_text", "topic_title", "text", "content", "topic", "question", "utterance"),
-    "description": ("description", "desc", "topic_description", "question", "text"),
+    "title": (
+        *("title", "query", "query_text", "search_query", "search_term", "topic_title"),
+        *("text", "content", "topic", "question", "utterance"),
+    ),
+    "description": ("description", "desc", "topic_description", "information_need", "question", "text"),
     "narrative": ("narrative", "narr", "topic_narrative"),
 }
 _LONG_NAMES = {

@@ -16,8 +16,8 @@ from campaign.formats.markup import (
 from campaign.formats.topics.record import Topic, assemble
 
 _RECORD = re.compile(r"<(top|topic|inex[_-]topic|query)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
-# CLEF puts the language before the name.
-_LANGUAGE = re.compile(r"[a-z]{2}-(?=(?:title|desc|narr)$)")
+# CLEF, and TREC's Chinese and cross-language tracks, put the language before the name.
+_LANGUAGE = re.compile(r"\A[a-z]{1,2}-(?=(?:title|desc|narr)$)")
 _LABELS = {
     "num": "number",
     "title": "topic",
@@ -48,7 +48,7 @@ def read(text: str) -> Iterator[Topic]:
     first = _RECORD.search(text)
     if not first:
         return
-    edges = [tag for tag in TAG.finditer(text) if tag[2].lower() == first[1].lower()]
+    edges = _edges(text, first[1].lower())
     if edges[0][1]:
         raise InputError(f"The first topic has no opening <{first[1]}>", "Add it", line=1)
     line, counted_to = 1, 0
@@ -60,13 +60,31 @@ def read(text: str) -> Iterator[Topic]:
             if "num_2" in topic.fields:
                 raise InputError("This topic has two <num> tags", f"Start each topic with <{first[1]}>", line=line)
             yield topic
-        elif (following and following[1]) or any(_name(tag) in _FIELDS for tag in TAG.finditer(body)):
+        elif (following and following[1]) or any(map(_belongs_to_a_topic, TAG.finditer(body))):
             raise InputError(f"The topic after this line has no opening <{first[1]}>", "Add it", line=line)
 
 
 def is_plain_field(name: str) -> bool:
     """Whether a tag of this name is read as a field of the same name, with no special meaning."""
     return name not in (*_FIELDS, *_LABELS, *_INLINE, "top", "field")
+
+
+def _edges(text: str, record: str) -> list[re.Match[str]]:
+    """The tags that open and close topics. A `<query>` may hold a field that is also called `<query>`."""
+    edges: list[re.Match[str]] = []
+    for tag in TAG.finditer(text):
+        if tag[2].lower() != record:
+            continue
+        is_nested = tag[1] and len(edges) > 1 and edges[-1][0].lower() == f"<{record}>" and not edges[-2][1]
+        if is_nested and not TAG.search(text, edges[-1].end(), tag.start()):
+            edges.pop()
+        else:
+            edges.append(tag)
+    return edges
+
+
+def _belongs_to_a_topic(tag: re.Match[str]) -> bool:
+    return _name(tag) in _FIELDS or bool(_RECORD.match(tag[0]))
 
 
 def _fields(body: str) -> Iterator[tuple[str, str]]:
@@ -120,5 +138,4 @@ def _field(opener: re.Match[str] | None, pieces: list[str]) -> Iterator[tuple[st
 
 
 def _name(tag: re.Match[str]) -> str:
-    name = tag[2].lower()
-    return name[3:] if _LANGUAGE.match(name) else name
+    return _LANGUAGE.sub("", tag[2].lower())
