@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 from functools import cache
 from pathlib import Path
@@ -53,7 +54,9 @@ def run(bench: Bench) -> None:
         _randomisation(bench, title, _opened(url()).measured("map").values)
     if bench.wants(title := f"leaving out each of {min(TEAMS, runs)} teams, from the stored runs"):
         if bench.trec_eval:
-            once = {"trec_eval -m map, scoring once": trec_eval_processes(bench, ["-m", "map"], *files())}
+            once: dict[str, Work] = {
+                "trec_eval -m map, scoring once": trec_eval_processes(bench, ["-m", "map"], *files())
+            }
             bench.compare(title, call(lambda: reusability.report(_opened(url()), "map").teams), once, "1x")
         else:
             bench.skip(title, "trec_eval is not on PATH")
@@ -123,6 +126,7 @@ def _pages(bench: Bench, title: str, url: str) -> None:
             client = create_app(Settings(database_url=url)).test_client()
             with client.session_transaction() as cookie:
                 cookie["secret"] = secret
+            gc.collect()  # the applications of earlier rounds are no part of this request
             statuses: list[int] = []
             timing = call(lambda: statuses.append(client.get(path).status_code))()
             if statuses != [200]:

@@ -12,7 +12,7 @@ from campaign.analysis.reusability.verdict import Verdict, unanswered
 from campaign.errors import counted, sample
 from campaign.formats.texts import Array, offsets_of
 from campaign.measures.hits import Hits
-from campaign.measures.positions import Positions
+from campaign.measures.positions import Positions, ranges
 
 NOBODY, SEVERAL = -1, -2
 # A run is penalised if it loses more than this share of its score, and more than a trifle.
@@ -80,14 +80,15 @@ def contributions(positions: Positions, teams: Array, depths: Array) -> tuple[Ar
     `teams` numbers each run's team from 0. `depths[run, topic]` is how deep it was pooled, or 0.
     """
     hits = Hits(offsets_of(positions.lengths), positions.places)
-    lists, ranks = hits.lists, hits.ranks
-    pooled = ranks <= depths[positions.runs, positions.topics][lists]
-    judgments, team = positions.judgments[pooled], teams[positions.runs][lists[pooled]]
+    counts = hits.within(depths[positions.runs, positions.topics])
+    pooled = ranges(hits.offsets[:-1], counts)
+    judgments, team = positions.judgments[pooled], np.repeat(teams[positions.runs], counts)
+    ranks = positions.places[pooled] - np.repeat(hits.starts[:-1] - 1, counts)
     sole = np.full(len(positions.qrels), NOBODY, np.int32)
     sole[judgments] = team
     sole[judgments[sole[judgments] != team]] = SEVERAL
     first = np.full(len(sole), np.iinfo(np.int64).max)
-    np.minimum.at(first, judgments, ranks[pooled])
+    np.minimum.at(first, judgments, ranks)
     return sole, np.where(sole == NOBODY, 0, first)
 
 

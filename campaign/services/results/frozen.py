@@ -13,6 +13,7 @@ import zstandard
 
 from campaign.analysis.measured import Measured
 from campaign.analysis.reusability.assessors import Opinions
+from campaign.analysis.reusability.judgments import FewerJudgments
 from campaign.db.engine import Database
 from campaign.db.models.releases import Release, ReleaseContent
 from campaign.errors import StorageError
@@ -27,11 +28,13 @@ FORMAT = 1
 def pack(snapshot: Snapshot) -> bytes:
     scores, evidence = snapshot.scores, snapshot.evidence
     groups = {name: snapshot.groups(scores[name]) for name in snapshot.facts.measures}
+    thinned = snapshot.thinned(snapshot.facts.seed)
     description = {
         "format": FORMAT,
         "facts": snapshot.facts,
         "runs": snapshot.runs,
         "measures": [[each.name, each.average, each.direction] for each in scores.values()],
+        "thinned": {"judgments": thinned.judgments, "measures": list(thinned.tau)},
         "groups": {name: [[each.start, each.stop] for each in found] for name, found in groups.items()},
     }
     arrays = {
@@ -39,6 +42,7 @@ def pack(snapshot: Snapshot) -> bytes:
         **qrels_arrays(snapshot.qrels),
         "values": np.stack([each.values for each in scores.values()]),
         "summaries": np.stack([each.summary for each in scores.values()]),
+        "thinned_tau": np.array(list(thinned.tau.values())),
         "sole_team": evidence.sole_team,
         "pooled_at": evidence.pooled_at,
         "opinions": np.stack(evidence.opinions),
@@ -68,10 +72,14 @@ def unpack(database: Database, release: Release, content: bytes | None) -> Snaps
         grades=arrays["grades"],
     )
     stored = zip(description["measures"], arrays["values"], arrays["summaries"], strict=True)
+    thinned = description["thinned"]
     computed = Computed(
         {name: Measured(name, average, sign, values, summary) for (name, average, sign), values, summary in stored},
         {name: [range(*each) for each in found] for name, found in description["groups"].items()},
         Evidence(arrays["sole_team"], arrays["pooled_at"], Opinions(*arrays["opinions"])),
+        FewerJudgments(
+            thinned["judgments"], dict(zip(thinned["measures"], arrays["thinned_tau"].tolist(), strict=True))
+        ),
     )
     return Snapshot(database, release.sha256, release.track_id, facts, runs, qrels, computed)
 

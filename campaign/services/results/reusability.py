@@ -50,7 +50,7 @@ class Report:
 
     @cached_property
     def judgments(self) -> judgments.FewerJudgments:
-        return judgments.thin_judgments(self._snapshot.scorer, self._official, generator(self.seed))
+        return self._snapshot.thinned(self.seed)
 
     @cached_property
     def topics(self) -> topics.SwapRates:

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from campaign.analysis import significance
 from campaign.analysis.measured import Measured, Scorer, one_measure
 from campaign.analysis.reusability.assessors import Opinions, opinions_on
+from campaign.analysis.reusability.judgments import FewerJudgments, thin_judgments
 from campaign.analysis.reusability.teams import contributions
 from campaign.db import rankings
 from campaign.db.engine import Database
@@ -54,6 +55,7 @@ class Computed(NamedTuple):
     scores: dict[str, Measured]
     groups: dict[str, list[range]]
     evidence: Evidence
+    thinned: FewerJudgments
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,12 @@ class Snapshot:
         supposed = {} if by_topic else {run.id: self.facts.pool_depth for run in self.runs if run.official}
         depths = [[by_topic.get(topic, supposed).get(run, 0) for topic in self.qrels.topics] for run in teams]
         return Evidence(*contributions(positions, np.array(list(teams.values())), np.array(depths)), opinions)
+
+    def thinned(self, seed: int) -> FewerJudgments:
+        """The slowest reusability test. It is the same for every measure, so a release can keep it."""
+        if self.frozen and seed == self.facts.seed:
+            return self.frozen.thinned
+        return thin_judgments(self.scorer, np.flatnonzero(self.official), significance.generator(seed))
 
     def _rankings(self, session: Session, run_ids: Sequence[int], version: int) -> list[Ranking]:
         stored = {run.id: run for run in session.scalars(select(Run).where(Run.track_id == self.track_id))}
