@@ -14,7 +14,7 @@ def codec_name(head: bytes, encoding: str | None) -> str:
     if head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = None  # one --encoding serves all the files of a command
     try:
-        "".encode(encoding or "utf-8")
+        "a".encode(encoding or "utf-8", "replace")  # some codecs are not for text
         return codecs.lookup(encoding or json.detect_encoding(head)).name
     except (LookupError, ValueError) as error:
         raise InputError(f"There is no text encoding called {encoding}", ENCODING_REMEDY) from error

@@ -9,6 +9,8 @@ from campaign.errors import InputError, counted
 ANYWHERE_ON_EARTH = "AoE"
 
 _REMEDY = "Write it as 2027-08-01 or 2027-08-01 17:00"
+# The one abbreviation that calls for participation use and that has a single meaning.
+_ENDS_IN_AOE = re.compile(r" \(?aoe\)?\s*\Z", re.IGNORECASE)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 
 
@@ -16,7 +18,7 @@ def zone_name(text: str) -> str:
     """The proper spelling of a time zone's name."""
     if text in ("UTC", ANYWHERE_ON_EARTH):
         return text
-    names = {name.lower(): name for name in (*available_timezones(), ANYWHERE_ON_EARTH)}
+    names = {name.lower(): name for name in (*available_timezones() - {"localtime"}, ANYWHERE_ON_EARTH)}
     if name := names.get(text.strip().lower().replace(" ", "_")):
         return name
     raise InputError(f"There is no time zone called {text!r}", "Use a name such as UTC, AoE or Europe/Paris")
@@ -28,6 +30,8 @@ def zone(name: str) -> ZoneInfo:
 
 def parse(given: str | date, timezone: str) -> datetime:
     """The instant meant, in UTC. A date alone means the end of that day in the zone."""
+    if isinstance(given, str) and (named := _ENDS_IN_AOE.search(given)):
+        given, timezone = given[: named.start()], ANYWHERE_ON_EARTH
     moment = _read(given.strip()) if isinstance(given, str) else given
     if not 1990 <= moment.year <= 2200:
         raise InputError(f"The year {moment.year} is not plausible", _REMEDY)

@@ -46,7 +46,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Report:
-    """What a check found. The run would be accepted if `problems` is empty."""
+    """What a check found. The run's content is sound if `problems` is empty."""
 
     file: str
     tag: str
@@ -71,8 +71,16 @@ class _Entry:
 
 
 def check(ctx: Context, track: str, submissions: Sequence[Submission], progress: Progress = silent) -> list[Report]:
-    """Check the files' content as `submit` does, and store nothing."""
+    """Check the files' content as `submit` does, and store nothing. The tag of a visible run draws a warning."""
     _, entries = _checked(ctx, track, Action.CHECK_RUN, submissions, progress)
+    with ctx.read(track, Action.CHECK_RUN) as work:
+        current = runs.current_runs(work.session, work.track)
+        taken = {run.tag for run in current if run.team_id == work.team_id or work.may(Action.VIEW_ALL_RUNS)}
+    for entry in entries:
+        if entry.tag and entry.tag in taken:
+            cause, remedy = f"The tag {entry.tag} is already in use", "Choose another, unless this replaces your run"
+            entry.checked.warnings.append(Problem("tag-taken", cause, remedy, entry.checked.name))
+        taken.add(entry.tag)
     return [
         Report(each.name, entry.tag, len(each.lines), len(each.ranking.topics), each.problems, each.warnings)
         for entry in entries

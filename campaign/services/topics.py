@@ -133,6 +133,14 @@ def list_topics(ctx: Context, track: str, only: str | None = None) -> list[Topic
     ]
 
 
+def blank_for_participants(ctx: Context, track: str) -> list[str]:
+    """The topics that have none of the fields that participants see before a release."""
+    with ctx.read(track, Action.MANAGE_TRACK) as work:
+        chosen = set(work.track.topic_fields)
+        every = work.session.execute(select(Topic.name, Topic.fields).where(Topic.track_id == work.track.id))
+        return [name for name, fields in every if chosen.isdisjoint(published_fields(fields))]
+
+
 def export(ctx: Context, track: str, style: str = "trec", *, as_participant: bool = False) -> str:
     """The topics that the caller may see, as a file in one of `formats.topics.WRITERS`."""
     listed = list_topics(ctx, track)

@@ -22,6 +22,12 @@ MAX_TEXT = 200_000
 MAX_DEPTH = 1_000_000
 MAX_GRADES = 101
 
+# An organiser may name the usual topic fields as their file does.
+_SPELLINGS = {name: name for name in ("title", "description", "narrative")} | {
+    "desc": "description",
+    "narr": "narrative",
+}
+
 
 def _listed(value: Any) -> Any:
     """A list may be typed as text: an item a line, or on one line between commas or semicolons."""
@@ -46,10 +52,19 @@ class Grade(_Strict):
     value: int = Field(ge=-100, le=100)
     label: str = Field(default="", max_length=500)
 
+    @field_validator("value", mode="before")
+    @classmethod
+    def _check_value(cls, given: Any) -> Any:
+        if isinstance(given, str) and not re.fullmatch(r"[-+]?[0-9]+", given.strip()):
+            raise ValueError(f"{given[:50]!r} is not a whole number. Write the scale as 0,1,2 or 0=Off topic,1=Useful")
+        return given
+
 
 def _typed_grades(given: Any) -> Any:
     """A scale may be typed as `0,1,2` or `0=Off topic,1=Useful`, or given as a list or a mapping."""
-    if isinstance(given, str):
+    if isinstance(given, str) and not re.search("[=:]", given):
+        given = re.findall(r"[^\s,;]+", given)
+    elif isinstance(given, str):
         # A label may hold commas, so only one that comes before a grade separates.
         given = re.split(r"\s*[,;\n]\s*(?=-?\d+\s*(?:[=:,;\r\n]|$))", given.strip().strip(",;"))
     if isinstance(given, Mapping):
@@ -150,6 +165,11 @@ class TrackSettings(_Strict):
     def _tidy_measures(cls, given: list[str]) -> list[str]:
         return list(dict.fromkeys(name.rstrip(",") for name in given))
 
+    @field_validator("topic_fields")
+    @classmethod
+    def _spell_fields(cls, given: list[str]) -> list[str]:
+        return list(dict.fromkeys(_SPELLINGS.get(name.lower(), name) for name in given))
+
     @field_validator("questions")
     @classmethod
     def _check_questions(cls, given: list[Question]) -> list[Question]:
@@ -192,12 +212,12 @@ def usual_labels(values: list[int], relevant_from: int) -> dict[int, str]:
     return labels
 
 
-def validated(given: Mapping[str, Any], file: str | None = None) -> TrackSettings:
+def validated(given: Mapping[str, Any]) -> TrackSettings:
     """Settings from typed or parsed values; each problem's kind is the setting's name."""
     try:
         return TrackSettings.model_validate(given)
     except ValidationError as error:
-        raise refusal(error, file=file) from error
+        raise refusal(error) from error
 
 
 def given_grades(given: Any) -> list[Grade]:

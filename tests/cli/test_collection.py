@@ -27,6 +27,13 @@ def test_every_record_that_is_passed_over_is_named(cli, tmp_path):
     assert cli("collection", "load", "c", "docs").stderr.count("was not read") == 30
 
 
+@pytest.mark.parametrize("name", ["latin-one", "idna"])
+def test_an_unknown_encoding_is_not_blamed_on_the_records(cli, name):
+    said = cli("collection", "load", "c", "-", "--encoding", name, input="a\tt\n", code=1).stderr
+    assert "no text encoding called" in said
+    assert "--skip-broken" not in said
+
+
 def test_ids_from_standard_input(cli):
     assert "Loaded 2 ids" in cli("collection", "load", "c", "-", "--ids-only", input="a\nb\n").stderr
 

@@ -65,3 +65,31 @@ def test_settings_come_from_the_file_and_a_variable_overrides_it(cli, tmp_path, 
     assert sorted(path.name for path in tmp_path.glob("*.db")) == ["file.db", "variable.db"]
     (tmp_path / "campaign.toml").write_text('databse_url = "x"')
     assert "databse_url: There is no such setting" in cli("track", "list", code=1).stderr
+
+
+def test_an_answer_given_twice_keeps_both_or_is_refused(cli, opened):
+    submit = ("run", "submit", "t", "good", "--team", "team-a")
+    assert "several answers" in cli(*submit, "--answer", "kind=manual", "--answer", "kind=automatic", code=1).stderr
+    cli(*submit, "--answer", "fields=title", "--answer", "fields=narrative")
+    assert rows(cli("run", "list", "t", "--format", "json"))[0]["answers"] == {"fields": ["title", "narrative"]}
+
+
+def test_a_check_warns_of_a_tag_in_use(cli, opened):
+    assert "in use" not in cli("run", "check", "t", "good").stderr
+    assert cli("run", "check", "t", "good", "good").stderr.count("The tag r is already in use") == 1
+    cli("run", "submit", "t", "good", "--team", "team-a")
+    assert "The tag r is already in use" in cli("run", "check", "t", "good").stderr
+
+
+def test_topics_that_would_be_blank_are_warned_of(cli, opened):
+    assert "no text for topic 1, 2" in cli("track", "edit", "t", "--topic-fields", "titel").stderr
+    assert "no text" in cli("track", "open", "t").stderr
+    assert "no text" not in cli("track", "edit", "t", "--topic-fields", "Title,desc").stderr
+
+
+def test_a_bad_setting_names_the_file_that_holds_it(cli, tmp_path):
+    (tmp_path / "t.toml").write_text('grades = "0,0.5,1"')
+    said = cli("track", "create", "t", "--from", "t.toml", "--max-runs", "0", code=1).stderr
+    assert "t.toml: grades: '0.5' is not a whole number" in said
+    assert "\nmax_runs: " in said
+    assert "2 (Highly relevant)" in cli("track", "create", "t", "--grades", "0 1 2").stderr

@@ -173,6 +173,11 @@ def test_warc_lengths():
     assert list(shown(warc("a", b"x", "0.18", 9) + warc("b", b"y", "0.18", -9) + warc("c", b"z", "0.18"))) == [*"abc"]
 
 
+def test_a_wrong_length_is_reported_where_lengths_are_reliable():
+    documents, [note] = read(warc("a", b"a page", error=-3) + warc("b", b"y"))
+    assert (len(documents), note.line, is_broken(note)) == (2, 1, False)
+
+
 def test_list_of_ids():
     assert [document.id for document in read("docid\r\n007\r\n\r\n NA \r\n", ids_only=True)[0]] == ["007", "NA"]
     assert "CSV with a header" in read("a,中文\nb,中文\n", ids_only=True)[1][0].remedy
@@ -201,7 +206,8 @@ A, B = "<DOC>\n<DOCNO>a</DOCNO>\n</DOC>\n", "<DOC>\n<DOCNO>b</DOCNO>\n</DOC>\n"
         ('{"id": "a"}\n' + "[" * 100_000 + '\n{"id": "b"}', 2, "not a JSON object"),
         ("a\tt\nwrapped\nb\tt\n", 2, "no tab"),
         ("id,text\na,t\nx,t,u\nb,t\n", 3, "3 columns"),
-        ('id,text\na,t\nb,t\nx,"t\ny,u\n', 4, "quote"),
+        ('id,text\na,t\nb,t\nx,"t\ny,u\n', 4, "takes up 2 lines"),
+        ('[{"id": "a"}, {"id": "b"},\n{"id": x},\n{"id": "y"}]', 2, "takes up 2 lines"),
         (".I a\n.W\nt\n.I\n.W\nt\n.I b\n", 4, "no id"),
         (warc("a", b"") + warc("b", b"") + warc("x", b"long page")[:-9], 23, "cut short"),
     ],

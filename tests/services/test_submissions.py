@@ -209,3 +209,9 @@ def test_three_columns_need_a_tag(ctx):
 def test_a_file_with_no_run_in_it_is_refused(ctx, content):
     make_track(ctx)
     assert refusal(submissions.submit, ctx, "t", [Submission(Upload("r", content), "team-a", "r")])
+
+
+def test_a_check_says_nothing_of_another_teams_tags(ctx):
+    make_track(ctx, runs={"team-a/ours": BOTH, "team-b/theirs": BOTH})
+    reports = submissions.check(participant(ctx), "t", [Submission(run_file(tag, BOTH)) for tag in ("ours", "theirs")])
+    assert [[warning.kind for warning in report.warnings] for report in reports] == [["tag-taken"], []]

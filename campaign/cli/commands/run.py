@@ -96,7 +96,10 @@ def submit(
     """Check runs and store them: all of them, or none if any has a problem."""
     if not all("=" in answer for answer in answers):
         raise click.UsageError("Write each --answer as KEY=TEXT, such as kind=automatic.")
-    answered = {key.strip(): text for key, _, text in (answer.partition("=") for answer in answers)}
+    texts: dict[str, list[str]] = {}
+    for key, _, text in (answer.partition("=") for answer in answers):
+        texts.setdefault(key.strip(), []).append(text)
+    answered = {key: each[0] if len(each) == 1 else each for key, each in texts.items()}
     if (team and teams_file) or not (team or teams_file or server):
         raise click.UsageError("Give either --team or --teams.")
 

@@ -1,12 +1,14 @@
 """`campaign track`: create, edit, open and close tracks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from campaign.cli.common import FILE, example, format_option, operator, say, show, show_json
+from campaign.errors import InputError, sample
 
 _SETTINGS = [
     click.option("--from", "file", type=FILE, help="Settings in TOML, as `track export` prints; options override it."),
@@ -34,12 +36,26 @@ def _setting_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _given(file: Path | None, options: dict[str, Any]) -> dict[str, Any]:
+@contextmanager
+def _given(file: Path | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The settings of a file and of the options. A refusal of one of the file's settings names the file."""
     from campaign.services.track_settings import from_toml
 
-    return (from_toml(file) if file else {}) | {
-        name: value for name, value in options.items() if value not in (None, ())
-    }
+    written = from_toml(file) if file else {}
+    typed = {name: value for name, value in options.items() if value not in (None, ())}
+    try:
+        yield written | typed
+    except InputError as error:
+        in_file = written.keys() - typed.keys()
+        located = (each._replace(file=str(file)) if each.kind in in_file else each for each in error.problems)
+        raise InputError.of(located) from error
+
+
+def _warn_of_blank_topics(track: str) -> None:
+    from campaign.services import topics
+
+    if blank := topics.blank_for_participants(operator(), track):
+        say(f"Warning: participants see no text for topic {sample(blank)}; `track edit --topic-fields` chooses.")
 
 
 @click.group(epilog=example("track create dl19 --grades 0,1,2,3 --relevant-from 2", "track status dl19"))
@@ -54,7 +70,8 @@ def create(track: str, file: Path | None, **options: Any) -> None:
     """Create a draft track."""
     from campaign.services import deadlines, tracks
 
-    settings = tracks.create(operator(), track, **_given(file, options))
+    with _given(file, options) as given:
+        settings = tracks.create(operator(), track, **given)
     grades = ", ".join(f"{grade.value} ({grade.label})" for grade in settings.grades)
     say(f"Created {track} with the grades {grades}; relevant from {settings.relevant_from}.")
     if settings.grades[0].value < 0:
@@ -71,8 +88,11 @@ def edit(track: str, file: Path | None, **options: Any) -> None:
     """Change a track's settings. Guidelines, the data agreement and questions are set through --from."""
     from campaign.services import tracks
 
-    changed = tracks.edit(operator(), track, **_given(file, options))
+    with _given(file, options) as given:
+        changed = tracks.edit(operator(), track, **given)
     say(f"Changed {', '.join(changed)}." if changed else "Nothing changed.")
+    if "topic_fields" in changed:
+        _warn_of_blank_topics(track)
 
 
 @command.command(epilog=example("track export dl19 > dl19.toml"))
@@ -104,6 +124,7 @@ def open_track(track: str) -> None:
 
     tracks.open_track(operator(), track)
     say(f"{track} is open for runs.")
+    _warn_of_blank_topics(track)
 
 
 @command.command(epilog=example("track close dl19"))

@@ -64,7 +64,8 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
             cells = _cells(raw, layout)
             if len(cells) <= max(column, 1) or "".join(cells[len(layout.columns) :]).strip():
                 cause = f"This row has {counted(len(cells), 'column')}, and the header {len(layout.columns)}"
-                yield Flaw(offset, cause, "Quote a cell that holds a separator or a line end, and close each quote")
+                remedy = "Quote a cell that holds a separator or a line end, and close each quote"
+                yield Flaw(offset, cause, remedy).covering(raw)
             elif cells[column] != layout.id_field or (*cells,) != layout.columns:  # joined files repeat their header
                 yield offset, cells[column].strip(), raw
 

@@ -40,7 +40,7 @@ def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
             record = _parse(raw, layout.encoding)
         except (ValueError, RecursionError) as error:
             cause = f"This is not a JSON object ({getattr(error, 'msg', error)})"
-            yield Flaw(offset, cause, "Write each document as one object, on one line")
+            yield Flaw(offset, cause, "Write each document as one object, on one line").covering(raw)
             continue
         if record.keys() != keys:
             keys, key = record.keys(), id_name(record, layout.id_field)

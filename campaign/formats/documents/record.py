@@ -42,6 +42,11 @@ class Flaw(NamedTuple):
     remedy: str = ""
     broken: bool = True
 
+    def covering(self, raw: bytes) -> "Flaw":
+        """The same, saying how much it takes with it: a quote or a length that runs on can hide many records."""
+        more = raw.rstrip().count(b"\n")
+        return self._replace(cause=f"{self.cause}; it takes up {more + 1:,} lines") if more else self
+
 
 # A record's offset, id and bytes. A plain tuple, as there is one for each of millions of documents.
 Found = tuple[int, str, bytes]

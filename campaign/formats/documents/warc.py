@@ -8,7 +8,7 @@ from contextlib import suppress
 from campaign.formats.documents.html_text import page_text, page_words
 from campaign.formats.documents.record import MAX_DOCUMENT_BYTES, DocumentText, Flaw, Found, Layout, ReadOptions
 
-_START = re.compile(rb"WARC/\d\.\d+\r?\n(?=WARC-|Content-)", re.IGNORECASE)
+_START = re.compile(rb"WARC/\d\.\d+\r?\n(?=[\w-]++:)", re.IGNORECASE)
 _NEXT = re.compile(rb"\s*+(?=WARC/\d|\Z)")
 # The header ends at the first blank line after its length: some URLs in ClueWeb09 hold a blank line themselves.
 _HEADER_END = re.compile(rb"\nContent-Length:[ \t]*(\d{1,15})[ \t]*\r?\n(?:[^\r\n]++\r?\n){0,99}\r?\n", re.IGNORECASE)
@@ -23,16 +23,20 @@ def recognise(head: bytes, options: ReadOptions, encoding: str) -> Layout | None
 
 
 def last_start(data: bytes, layout: Layout) -> int:
-    return max((start for start, _, _ in _spans(data)), default=0)
+    return max((start for start, *_ in _spans(data)), default=0)
 
 
 def split(data: bytes, layout: Layout) -> Iterator[Found | Flaw]:
-    for start, end, whole in _spans(data):
+    for start, end, whole, misstated in _spans(data):
         raw = data[start:end]
         fields, _ = _header(raw)
         if not whole:
-            yield Flaw(start, "This WARC record is cut short, or has no Content-Length", "Copy the file again")
-        elif fields.get("warc-type", "response") in _DOCUMENT_TYPES:
+            cause = "This WARC record is cut short, or has no Content-Length"
+            yield Flaw(start, cause, "Copy the file again").covering(raw)
+            continue
+        if misstated:
+            yield Flaw(start, "This record's Content-Length is wrong, so it was read up to the next", broken=False)
+        if fields.get("warc-type", "response") in _DOCUMENT_TYPES:
             names = [layout.id_field] if layout.id_field else _ID_FIELDS
             yield start, next((fields[name].strip("<>") for name in names if name in fields), ""), raw
 
@@ -45,8 +49,8 @@ def display(raw: bytes, layout: Layout) -> DocumentText:
     return page_text(*_page(raw), _header(raw)[0].get("warc-target-uri", "").strip("<>"), layout.encoding)
 
 
-def _spans(data: bytes) -> Iterator[tuple[int, int, bool]]:
-    """Each record's start and end, and whether it is whole."""
+def _spans(data: bytes) -> Iterator[tuple[int, int, bool, bool]]:
+    """Each record's start and end, whether it is whole, and whether a length that should be right is not."""
     record = _START.search(data)
     while record:
         following = _START.search(data, record.end())
@@ -54,11 +58,12 @@ def _spans(data: bytes) -> Iterator[tuple[int, int, bool]]:
         end = header.end() + int(header[1]) if header else 0
         # ClueWeb09's lengths are often wrong, so there, and after any wrong length, the next header ends a record.
         trusted = header is not None and not record[0].startswith(b"WARC/0")
-        if trusted and _NEXT.match(data, end):
+        misstated = trusted and not _NEXT.match(data, end)
+        if trusted and not misstated:
             following = _START.search(data, end)
         else:
             end = following.start() if following else len(data)
-        yield record.start(), end, header is not None and end <= len(data)
+        yield record.start(), end, header is not None and end <= len(data), misstated
         record = following
 
 

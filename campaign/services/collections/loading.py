@@ -12,6 +12,7 @@ from campaign.db.models.tracks import Track
 from campaign.errors import InputError, NotFoundError, Problem, StateError
 from campaign.formats.documents.sources import files_under, size_of
 from campaign.formats.streams import Source, Upload
+from campaign.formats.text import codec_name
 from campaign.progress import Progress, silent
 from campaign.services.collections.access import require_organiser
 from campaign.services.collections.indexing import Loaded, index
@@ -72,6 +73,7 @@ def abandon(ctx: Context, name: str, progress: Progress = silent) -> bool:
 def _run(
     job: Job, sources: Sequence[Source], wanted: Set[str] | None, progress: Progress, scheduler: str | None
 ) -> Loaded:
+    codec_name(b"", job.options.encoding)  # a misspelt name is not the fault of each file
     interrupted = _interrupted(job)
     if scheduler:
         sources = [_absolute(source) for source in sources]  # workers have their own working folders
