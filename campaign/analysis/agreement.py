@@ -97,7 +97,7 @@ def measure(
     """Compare every two assessors who share an item, and the `panel` (everyone unless told) by topic and overall.
 
     Statistics that tell a first assessor from a second take, by topic and overall, the topic's `primary` as the
-    first, and otherwise the order of `ratings.assessors`.
+    first, and otherwise the order of `ratings.assessors`. A panel of two has that order overall, as their pair has.
     """
     members = [index for index, name in enumerate(ratings.assessors) if panel is None or name in panel]
     within = ratings.where(np.isin(ratings.assessor, members))
@@ -109,6 +109,8 @@ def measure(
 
     judged, topic = np.unique(topic, return_inverse=True)
     by_topic = _estimate(topic, len(judged), panels, scale)
+    if len(members) == 2:  # swapping them by topic would mix their marginals, and Cohen's kappa would be nobody's
+        panels = _panels(within.where(np.lexsort((within.assessor, within.item))), scale)[1]
     (overall,) = _estimate(np.zeros_like(topic), 1, panels, scale)
     return Report(
         scale.relevant_from,

@@ -40,4 +40,5 @@ def tell_assigned(done: "Assigned") -> None:
     if done.changes.total:
         say(f"With the new primary assessors, {done.changes}.")
     if done.waiting:
-        say(f"Nobody is able to judge {counted(done.waiting, 'pair')}: assign another assessor, or adjudicate.")
+        remedy = "assign another assessor, reassign the work of one who has lost the role, or adjudicate"
+        say(f"Nobody is able to judge {counted(done.waiting, 'pair')}: {remedy}.")

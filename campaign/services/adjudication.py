@@ -17,7 +17,7 @@ from campaign.errors import NotFoundError, StateError
 from campaign.formats import texts
 from campaign.formats.qrels import Qrels
 from campaign.measures.positions import look_up
-from campaign.services import collections, grades, official
+from campaign.services import collections, grades, official, seats
 from campaign.services.context import OPERATOR, Context, TrackWork
 from campaign.services.evaluation import official_measures
 from campaign.services.judging_queries import (
@@ -29,7 +29,7 @@ from campaign.services.judging_queries import (
     topic_ids,
     unretracted,
 )
-from campaign.services.judgments import check_grade, check_remarks
+from campaign.services.judgments import check_grade, check_remarks, well_formed
 from campaign.services.permissions import Action
 from campaign.services.pools import rankings_of
 from campaign.services.runs import current_runs
@@ -101,6 +101,7 @@ def adjudicate(
 ) -> official.Changes:
     """Rule on a pooled or judged pair's official grade. None withdraws the ruling."""
     check_remarks(note)
+    note = well_formed(note).strip()
     with ctx.write(track, Action.MANAGE_JUDGING) as work:
         row = _known_pair(work, topic, document)
         pair = Judgment.topic_id == row.id, Judgment.document == document
@@ -109,14 +110,17 @@ def adjudicate(
             check_grade(work.track, grade)
         elif before is None or before.grade is None:
             raise StateError(f"Document {document} of topic {row.name} has no ruling to withdraw")
-        if before and (before.grade, before.note or "") == (grade, note.strip()):
+        if before and (before.grade, before.note or "") == (grade, note):
             return official.Changes()
         ruling = Judgment(topic_id=row.id, document=document, grade=grade, adjudication=True, at=work.now)
-        ruling.assessor_id, ruling.note = work.user.id if work.user else None, note.strip() or None
+        ruling.assessor_id, ruling.note = work.user.id if work.user else None, note or None
         work.session.add(ruling)
         verb = "Withdrew the ruling on" if grade is None else f"Ruled grade {grade} for"
         work.record("judgments.adjudicate", f"{verb} document {document} of topic {row.name}", note=ruling.note)
-        return official.refresh_pair(work.session, work.track, row, document)
+        changes = official.refresh_pair(work.session, work.track, row, document)
+        if changes.removed:  # a pair that was ruled on before its topic was assigned has no seat yet
+            seats.hand_out(work.session, work.track, [row.id])
+        return changes
 
 
 def _known_pair(work: TrackWork, topic: str, document: str) -> Topic:

@@ -22,7 +22,8 @@ from campaign.formats.streams import Source, Upload
 from campaign.progress import Progress, silent
 from campaign.services import collections, official, seats
 from campaign.services.context import Context, TrackWork
-from campaign.services.judging_queries import model_sources, topic_ids, unretracted
+from campaign.services.judging_queries import has_part, model_sources, topic_ids, unretracted
+from campaign.services.judgment_history import repeat_undos
 from campaign.services.members import ensure_user, find_user
 from campaign.services.permissions import Action
 from campaign.services.topic_ids import TopicIds
@@ -65,7 +66,7 @@ def import_judgments(
     progress: Progress = silent,
 ) -> Imported:
     """Take in qrels as one assessor's, or with `model` as a model's labels. Any problem refuses the whole file."""
-    with ctx.read(track, Action.MANAGE_TRACK) as work:
+    with ctx.read(track, Action.IMPORT_JUDGMENTS) as work:
         progress("Checking the judgments", 0, None)
         if grade_map and layout != "cranfield":
             grade_map = {grade: grade for grade in work.track.scale} | dict(grade_map)
@@ -75,7 +76,7 @@ def import_judgments(
         _checked_topics(work, qrels, _unknown_documents(qrels, documents, missing))
 
     progress("Storing the judgments", 0, None)
-    with ctx.write(track, Action.MANAGE_TRACK) as work:
+    with ctx.write(track, Action.IMPORT_JUDGMENTS) as work:
         topics = _checked_topics(work, qrels, [])  # the topics or the scale may have been edited meanwhile
         new_user = find_user(work.session, assessor) is None
         user = ensure_user(work, assessor)
@@ -109,7 +110,7 @@ def import_judgments(
 
 def retract(ctx: Context, track: str, number: int) -> official.Changes:
     """Make it as if an import had not happened: what its assessor said before counts again."""
-    with ctx.write(track, Action.MANAGE_TRACK) as work:
+    with ctx.write(track, Action.IMPORT_JUDGMENTS) as work:
         session, batches = work.session, _batches(work)
         if not 1 <= number <= len(batches):
             raise NotFoundError(f"{track} has no import {number}", "Find its number in the list of imports")
@@ -120,15 +121,14 @@ def retract(ctx: Context, track: str, number: int) -> official.Changes:
         every = topic_ids(work.track, left_out_too=True)
         if batch.model and all(other.retracted_at for other, _ in batches if other.assessor_id == batch.assessor_id):
             session.delete(session.get_one(ModelSource, (work.track.id, batch.assessor_id)))
-            session.execute(
-                delete(NamedPrimary).where(
-                    NamedPrimary.assessor_id == batch.assessor_id, NamedPrimary.topic_id.in_(every)
-                )
-            )
-        touched = session.scalars(
-            every.where(exists().where(Judgment.topic_id == Topic.id, Judgment.import_id == batch.id))
+        repeat_undos(work, batch)
+        touched = every.where(exists().where(Judgment.topic_id == Topic.id, Judgment.import_id == batch.id))
+        # A primary assessor with no part left in a topic would cost it every grade on which the others differ.
+        gone = touched.where(~has_part(batch.assessor_id))
+        session.execute(
+            delete(NamedPrimary).where(NamedPrimary.assessor_id == batch.assessor_id, NamedPrimary.topic_id.in_(gone))
         )
-        changes = _follow(work, batch.assessor_id, list(touched))
+        changes = _follow(work, batch.assessor_id, list(session.scalars(touched)))
         seats.hand_out(session, work.track, every)
         work.record("judgments.retract", f"Retracted import {number} by {name}; {changes}")
         return changes

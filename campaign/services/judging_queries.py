@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, exists, 
 from sqlalchemy.orm import Session
 
 from campaign.db.models.judgments import Import, Judgment, ModelSource
-from campaign.db.models.tracks import Topic, Track
+from campaign.db.models.pools import Assignment
+from campaign.db.models.tracks import Membership, Role, Topic, Track
 from campaign.db.models.users import User
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError, sample
 from campaign.services.context import TrackWork
@@ -60,6 +61,17 @@ _TOPIC = select(Topic).where(Topic.track_id == TRACK, Topic.key == bindparam("ke
 def topic_ids(track: Track, *, left_out_too: bool = False) -> Select[int]:
     every = select(Topic.id).where(Topic.track_id == track.id)
     return every if left_out_too else every.where(~Topic.left_out)
+
+
+def assessor_ids(track: Track) -> Select[int]:
+    """Who holds the assessor's role now."""
+    return select(Membership.user_id).where(Membership.track_id == track.id, Membership.role == Role.ASSESSOR)
+
+
+def has_part(assessor: int) -> ColumnElement[bool]:
+    """Whether the assessor has a grade or a seat in the `Topic` of the enclosing query."""
+    graded = exists().where(Judgment.topic_id == Topic.id, Judgment.assessor_id == assessor, LATEST_GRADE)
+    return exists().where(Assignment.topic_id == Topic.id, Assignment.assessor_id == assessor) | graded
 
 
 def topic_names(session: Session, track: Track) -> dict[int, str]:

@@ -25,8 +25,8 @@ from campaign.services.judging_queries import (
     milliseconds,
     not_assigned,
     same_pair,
-    unretracted,
 )
+from campaign.services.judgment_history import history_of, not_undone, order_of
 from campaign.services.permissions import Action
 
 LONGEST_NOTE = 10_000
@@ -36,11 +36,7 @@ LARGEST_ORDER = 2**53 - 1  # what JavaScript counts exactly
 # A longer time on one document was a break, and would spoil the pace.
 LONGEST_SECONDS = 600.0
 
-_OWN = select(Judgment).where(Judgment.assessor_id == ASSESSOR)
-_HISTORY = _OWN.where(
-    Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT, ~Judgment.adjudication, unretracted()
-).order_by(Judgment.id)
-_KEYED = _OWN.where(Judgment.key == bindparam("key"))
+_KEYED = select(Judgment).where(Judgment.assessor_id == ASSESSOR, Judgment.key == bindparam("key"))
 _LAST_TIME = MADE_HERE.with_only_columns(Judgment.at).limit(1)
 _SEATS = select(Assignment).where(Assignment.topic_id == TOPIC, Assignment.document == DOCUMENT)
 
@@ -90,7 +86,7 @@ def record(
         if grade is not None:
             check_grade(work.track, grade)
         row = get_topic(work, topic)
-        history = _history(work, row, document)
+        history = history_of(work.session, assessor_of(work), row.id, document)
         last = history[-1] if history else Judgment()
         said = {
             "grade": grade,
@@ -121,13 +117,10 @@ def undo(
             row, document = work.session.get_one(Topic, target.topic_id), target.document
         else:
             row = get_topic(work, topic)
-        history = _history(work, row, document)
+        history = history_of(work.session, assessor_of(work), row.id, document)
         if status := _arrived(work, history, key, order, None):
             return _standing(status, row, history[-1])
-        undone = {each.undoes_id for each in history}
-        *earlier, target = [Judgment(cannot_judge=False)] + [
-            each for each in history if each.undoes_id is None and each.id not in undone
-        ]
+        *earlier, target = not_undone(history)
         if not earlier or target.import_id:
             raise _nothing_to_undo()
         said = {name: getattr(earlier[-1], name) for name in ("grade", "cannot_judge", "note", "passages")}
@@ -160,10 +153,6 @@ def _check_delivery(key: str | None, order: int | None, seconds: float | None) -
         raise InputError(f"The time spent cannot be {seconds} seconds", "Give a number from 0 up, or none")
 
 
-def _history(work: TrackWork, topic: Topic, document: str) -> Sequence[Judgment]:
-    return work.session.scalars(_HISTORY, caller(work, topic=topic.id, document=document)).all()
-
-
 def _keyed(work: TrackWork, key: str | None) -> Judgment | None:
     return None if key is None else work.session.scalar(_KEYED, caller(work, key=key))
 
@@ -184,14 +173,13 @@ def _arrived(
     if not history:
         return None
     last = history[-1]
-    if order is not None:
+    if order is not None and order != order_of(last):
         return Status.SUPERSEDED if order < order_of(last) else None
-    unchanged = said and all(getattr(last, name) == value for name, value in said.items())
+    if said is None:  # with neither key nor order, a second undo cannot be told from a retry, and goes further back
+        unchanged = order is not None and last.undoes_id is not None
+    else:
+        unchanged = all(getattr(last, name) == value for name, value in said.items())
     return Status.REPEATED if unchanged and key is None and last.import_id is None else None
-
-
-def order_of(judgment: Judgment) -> int:
-    return milliseconds(judgment.at) if judgment.order is None else judgment.order
 
 
 def _last_standing(work: TrackWork) -> Judgment:

@@ -24,7 +24,7 @@ from campaign.services.judging_queries import (
     milliseconds,
     not_assigned,
 )
-from campaign.services.judgments import order_of
+from campaign.services.judgment_history import order_of
 from campaign.services.permissions import Action
 
 if TYPE_CHECKING:

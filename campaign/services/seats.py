@@ -12,11 +12,12 @@ from sqlalchemy.orm import Session
 from campaign.db.bulk import insert_columns
 from campaign.db.models.judgments import Judgment, OfficialGrade
 from campaign.db.models.pools import Assignment, Handover, Order, PoolPair, TopicAssignment
-from campaign.db.models.tracks import Membership, Role, Topic, Track
+from campaign.db.models.tracks import Topic, Track
 from campaign.pooling.choosing import topic_random
 from campaign.services.judging_queries import (
     LATEST_GRADE,
     LATEST_OWN,
+    assessor_ids,
     counts_by,
     documents_by_topic,
     same_pair,
@@ -118,6 +119,7 @@ def fill(
     """Find someone for each waiting seat, if there is anyone who has not met its pair.
 
     Whoever a topic `moves` to comes first, then those who know the topic, then whoever is judging and has least left.
+    Someone who has no topic, perhaps because theirs were moved away, gets only a pair that nobody else holds.
     """
     session.flush()
     vacant = (*conditions, Assignment.assessor_id.is_(None))
@@ -125,31 +127,39 @@ def fill(
     if not waiting:
         return
     met = _who_has_met(session, vacant)
+    shared = select(Assignment.topic_id, Assignment.document).where(*vacant, _shared(track))
+    held = {(topic, document) for topic, document in session.execute(shared)}
     charge = select(TopicAssignment.topic_id, TopicAssignment.assessor_id, TopicAssignment.second_id)
     found = session.execute(charge.where(TopicAssignment.topic_id.in_(topic_ids(track, left_out_too=True))))
     in_charge = {topic: [first, second] for topic, first, second in found}
     working = {person for people in in_charge.values() for person in people}
-    members = select(Membership.user_id).where(Membership.track_id == track.id, Membership.role == Role.ASSESSOR)
-    assessors = session.scalars(members.order_by(Membership.user_id)).all()
+    assessors = sorted(session.scalars(assessor_ids(track)))
     loads = cache(lambda: Counter(open_seats(session, track)))  # it reads every seat, and is seldom needed
 
     taken = []
     for topic, document, number in waiting:
         leaver, successor = (moves or {}).get(topic, (None, None))
         able = [person for person in assessors if person != leaver and (topic, document, person) not in met]
-        if not able:
-            continue
         preferred = [successor, *in_charge[topic][:: 1 if number == FIRST else -1]]
         person = next((each for each in preferred if each in able), None)
         if person is None:
-            person = min(able, key=lambda each: (each not in working, loads()[each]))
+            free = [each for each in able if each in working] or ([] if (topic, document) in held else able)
+            if not free:
+                continue
+            person = min(free, key=lambda each: loads()[each])
             loads()[person] += 1
         met.add((topic, document, person))
+        held.add((topic, document))
         taken.append({"topic": topic, "name": document, "number": number, "person": person})
     if taken:
         pair = Assignment.topic_id == bindparam("topic"), Assignment.document == bindparam("name")
         statement = update(Assignment).where(*pair, Assignment.seat == bindparam("number"))
         session.connection().execute(statement.values(assessor_id=bindparam("person")), taken)
+
+
+def _shared(track: Track) -> ColumnElement[bool]:
+    """Whether one of the track's assessors holds a seat on the same pair."""
+    return exists().where(same_pair(_other, Assignment), _other.assessor_id.in_(assessor_ids(track)))
 
 
 def _who_has_met(session: Session, which: Sequence[ColumnElement[bool]]) -> set[tuple[Any, ...]]:
@@ -174,8 +184,8 @@ def open_by_topic(session: Session, track: Track) -> dict[tuple[int, int | None]
 
 
 def waiting(session: Session, track: Track) -> int:
-    """How many pairs have no grade and nobody who is able to give one."""
-    here = Assignment.topic_id.in_(topic_ids(track)), Assignment.seat == FIRST, Assignment.assessor_id.is_(None)
-    graded = exists().where(same_pair(OfficialGrade, Assignment))
-    taken = exists().where(same_pair(_other, Assignment), _other.assessor_id.is_not(None))
-    return session.scalar(select(func.count()).select_from(Assignment).where(*here, ~graded, ~taken)) or 0
+    """How many pairs have no grade and nobody who is able to give one: they were passed on, or the role was removed."""
+    here = Assignment.topic_id.in_(topic_ids(track)), Assignment.seat == FIRST
+    unheld = Assignment.assessor_id.is_(None) | Assignment.assessor_id.not_in(assessor_ids(track))
+    stuck = unheld, ~exists().where(same_pair(OfficialGrade, Assignment)), ~_shared(track)
+    return session.scalar(select(func.count()).select_from(Assignment).where(*here, *stuck)) or 0

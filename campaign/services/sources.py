@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 
-from campaign.db.models.judgments import Judgment, ModelSource, NamedPrimary
-from campaign.db.models.pools import Assignment
-from campaign.db.models.tracks import Topic
+from campaign.db.models.judgments import ModelSource, NamedPrimary
 from campaign.errors import InputError, NotFoundError, counted, sample
 from campaign.services import grades, official, seats
 from campaign.services.context import Context
-from campaign.services.judging_queries import LATEST_GRADE, chosen_topics, model_sources, topic_ids, user_names
+from campaign.services.judging_queries import chosen_topics, has_part, model_sources, topic_ids, user_names
 from campaign.services.members import get_user
 from campaign.services.permissions import Action
 
@@ -28,9 +26,7 @@ def name_primary(
         if user:
             if model_sources(session, work.track).get(user.id) is False:
                 raise InputError(f"The labels of the model {user.name} do not count", "Name it as a source first")
-            graded = exists().where(Judgment.topic_id == Topic.id, Judgment.assessor_id == user.id, LATEST_GRADE)
-            seated = exists().where(Assignment.topic_id == Topic.id, Assignment.assessor_id == user.id)
-            theirs = set(session.scalars(topic_ids(work.track).where(seated | graded)))
+            theirs = set(session.scalars(topic_ids(work.track).where(has_part(user.id))))
             strange = [topic.name for topic in rows.values() if topic.id not in theirs]
             if not theirs or (topics and strange):
                 where = f"topic {sample(strange)}" if topics else track

@@ -9,11 +9,19 @@ from sqlalchemy.orm import Session
 
 from campaign.db.models.judgments import Judgment, OfficialGrade
 from campaign.db.models.pools import Assignment, PoolPair
-from campaign.db.models.tracks import Membership, Role, Track
+from campaign.db.models.tracks import Track
 from campaign.services import live_pools, seats
 from campaign.services.context import Context
 from campaign.services.grades import OPEN_DISAGREEMENT
-from campaign.services.judging_queries import LATEST_OWN, chosen_topics, counts_by, model_sources, topic_ids, user_names
+from campaign.services.judging_queries import (
+    LATEST_OWN,
+    assessor_ids,
+    chosen_topics,
+    counts_by,
+    model_sources,
+    topic_ids,
+    user_names,
+)
 from campaign.services.permissions import Action
 
 
@@ -59,7 +67,7 @@ class TopicLoad:
 
 @dataclass(frozen=True)
 class Totals:
-    """`unassigned` pairs need judging and have no assessor; `waiting` pairs had one who could not judge them."""
+    """`unassigned` pairs need judging and have no assessor; `waiting` pairs had one who could not, or has gone."""
 
     pooled: int
     to_choose: int
@@ -94,10 +102,7 @@ def by_assessor(ctx: Context, track: str) -> list[Workload]:
             func.max(Judgment.at),
         ).where(Judgment.topic_id.in_(topics), LATEST_OWN)
         judged = {row[0]: row[1:] for row in session.execute(said.group_by(Judgment.assessor_id))}
-        members = select(Membership.user_id).where(
-            Membership.track_id == work.track.id, Membership.role == Role.ASSESSOR
-        )
-        assessors, models = set(session.scalars(members)), model_sources(session, work.track)
+        assessors, models = set(session.scalars(assessor_ids(work.track))), model_sources(session, work.track)
         names = user_names(session, assessors | held.keys() | judged.keys())
 
     workloads = []

@@ -122,3 +122,20 @@ def test_an_organiser_cannot_give_work_to_a_strangers_account(ctx, track):
     with pytest.raises(InputError, match="no role in this track"):
         assignments.assign(as_person(ctx, "chair"), "t", ["stranger"])
     assert assignments.assign(as_person(ctx, "chair"), "t", ["chair", "new"]).new_users == ["new"]
+
+
+def test_work_that_was_moved_away_does_not_come_back(ctx):
+    pooled_track(ctx, {"r": RUN}, depth=4, topic_ids=SIZES)
+    one, two = assigned(ctx, "one", "two", overlap=0.5)
+    assignments.reassign(ctx, "t", ["two"], source="one")
+    pools.build(ctx, "t", 20)
+    assert (upcoming(one), len(upcoming(two))) == ([], 30)
+
+
+def test_pairs_of_someone_who_lost_the_role_are_waiting(ctx, track):
+    one, _ = assigned(ctx, "one", "two")
+    judgments.record(one, "t", *upcoming(one)[0], 1)
+    left = len(upcoming(one))
+    members.remove_role(ctx, "t", "one", Role.ASSESSOR)
+    assert workloads.totals(ctx, "t").waiting == left > 0
+    assert assignments.reassign(ctx, "t", ["two"], source="one").waiting == 0

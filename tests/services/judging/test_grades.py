@@ -5,7 +5,18 @@ from campaign.db.models.judgments import Basis, OfficialGrade
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
 from campaign.formats.qrels import Qrels
 from campaign.formats.streams import Upload
-from campaign.services import adjudication, collections, grades, imports, journal, judgments, sources, topics, tracks
+from campaign.services import (
+    adjudication,
+    agreement,
+    collections,
+    grades,
+    imports,
+    journal,
+    judgments,
+    sources,
+    topics,
+    tracks,
+)
 from campaign.services.grade_rule import decide
 from tests.factories import make_track
 from tests.judging import assigned, in_track, official, pooled_track, take_in, upcoming
@@ -192,3 +203,52 @@ def test_verify_finds_a_grade_that_was_changed_by_hand(ctx):
     assert in_track(ctx, grades.verify) == [
         "Topic 1, document b: the official grade does not follow from the judgments"
     ]
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_an_undo_does_not_keep_a_retracted_grade_alive(ctx, order):
+    pooled_track(ctx, depth=1)
+    (one,) = assigned(ctx, "one")
+    judgments.record(one, "t", "1", "a", 0)
+    take_in(ctx, "one", {"1": "a=2 b=2"})
+    for document in "ab":
+        judgments.record(one, "t", "1", document, 0)
+        judgments.undo(one, "t", "1", document)
+    take_in(ctx, "one", {"1": "b=1"})
+    assert official(ctx) == {("1", "a"): 2, ("1", "b"): 1}
+    for number in order:
+        imports.retract(ctx, "t", number)
+    assert official(ctx) == {("1", "a"): 0}
+    assert ("1", "b") in upcoming(one)
+    assert judgments.undo(one, "t", "1", "a").grade is None
+
+
+def test_a_named_primary_goes_with_their_retracted_import(ctx):
+    make_track(ctx, grades=[0, 1, 2])
+    take_in(ctx, "first", {"1": "a=1", "2": "b=1"})
+    take_in(ctx, "second", {"1": "a=0"})
+    take_in(ctx, "third", {"1": "a=2"})
+    take_in(ctx, "third", {"2": "b=2"})
+    sources.name_primary(ctx, "t", "third")
+    imports.retract(ctx, "t", 3)
+    assert official(ctx) == {("1", "a"): 1, ("2", "b"): 2}
+
+
+def test_a_pair_whose_ruling_is_withdrawn_is_handed_out(ctx):
+    pooled_track(ctx, depth=1)
+    adjudication.adjudicate(ctx, "t", "1", "a", 2)
+    (one,) = assigned(ctx, "one")
+    assert ("1", "a") not in upcoming(one)
+    adjudication.adjudicate(ctx, "t", "1", "a", None)
+    assert ("1", "a") in upcoming(one)
+
+
+def test_two_assessors_overall_is_their_own_agreement(ctx):
+    """Each is the primary of one topic, which must not mix their marginals."""
+    make_track(ctx)
+    take_in(ctx, "lenient", {"1": "a=1 b=1 c=1 d=0"})
+    take_in(ctx, "strict", {"1": "a=1 b=0 c=0 d=0", "2": "e=1 f=0 g=0 h=0"})
+    take_in(ctx, "lenient", {"2": "e=1 f=1 g=1 h=0"})
+    report = agreement.report(ctx, "t")
+    assert report.overall.confusion == report.pairs[0].confusion == [[2, 0], [4, 2]]
+    assert report.overall.values["cohen_kappa"] == pytest.approx(0.2)

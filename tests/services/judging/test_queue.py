@@ -203,3 +203,10 @@ def test_terms_are_kept_per_topic_and_a_rewording_is_noticed(ctx, one):
     assert (first.fields, first.terms, second.terms) == ({"title": "New wording"}, ["jet lag", "sleep"], [])
     assert (first.judged_before_rewording, second.judged_before_rewording) == (1, 0)
     assert [entry.document for entry in desk.judgments(one, "t", desk.Filter(before_rewording=True))[0]] == ["a"]
+
+
+def test_a_retry_that_has_an_order_but_no_key_counts_once(ctx, one):
+    judgments.record(one, "t", "1", "a", 2, order=1)
+    assert [judgments.record(one, "t", "1", "a", 1, order=2).status for _ in range(2)] == ["saved", "repeated"]
+    assert [judgments.undo(one, "t", "1", "a", order=3).status for _ in range(2)] == ["saved", "repeated"]
+    assert (rows(ctx), official(ctx)) == (3, {("1", "a"): 2})
