@@ -44,12 +44,12 @@ def load_settings() -> Settings:
         raise refusal(error, f"Correct it in {FILE_NAME} or in its CAMPAIGN_* variable") from error
 
 
-def refusal(error: ValidationError, remedy: str = "", file: str | None = None) -> InputError:
+def refusal(error: ValidationError, remedy: str = "") -> InputError:
     """Pydantic's findings as our own error; each problem's kind is the setting's name."""
     problems = []
     for found in error.errors():
         name = str(found["loc"][0]) if found["loc"] else "settings"
         said = "There is no such setting" if found["type"] == "extra_forbidden" else found["msg"]
         said = said.removeprefix("Value error, ")
-        problems.append(Problem(name, f"{name}: {said}" if found["loc"] else said, remedy, file))
+        problems.append(Problem(name, f"{name}: {said}" if found["loc"] else said, remedy))
     return InputError.of(problems)

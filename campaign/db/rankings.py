@@ -27,19 +27,25 @@ _RUNS_PER_QUERY = 500
 
 def store(session: Session, track_id: int, runs: Sequence[Run], rankings: Sequence[Ranking], trec_eval: int) -> None:
     """Store each run's ranking. They share one vocabulary of distinct ids, and the caller holds the track's lock."""
-    known, ids = vocabulary(session, track_id), rankings[0].vocabulary
-    # The submission's ids make the hash table, and the far longer vocabulary only probes it.
+    known = vocabulary(session, track_id)
+    positions, new = placed(rankings[0].vocabulary, known)
+    if len(new):
+        session.add(VocabularyPart(track_id=track_id, start=len(known), content=_pack_ids(new)))
+    for run, ranking in zip(runs, rankings, strict=True):
+        names = "\n".join(ranking.topics).encode()
+        content = _pack(_RANKING, ranking.offsets, positions[ranking.codes].tobytes() + names)
+        session.add(RunRanking(run_id=run.id, trec_eval=trec_eval, content=content))
+
+
+def placed(ids: pa.Array, known: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
+    """Where each of some distinct ids stands once the new ones follow the known; and those new ones."""
+    # The ids make the hash table, and the far longer vocabulary only probes it.
     found = texts.find(known, ids)
     positions = np.full(len(ids), -1, "<i4")
     positions[found[found >= 0]] = np.flatnonzero(found >= 0)
     new = np.flatnonzero(positions < 0)
     positions[new] = len(known) + np.arange(len(new))
-    if len(new):
-        session.add(VocabularyPart(track_id=track_id, start=len(known), content=_pack_ids(texts.take(ids, new))))
-    for run, ranking in zip(runs, rankings, strict=True):
-        names = "\n".join(ranking.topics).encode()
-        content = _pack(_RANKING, ranking.offsets, positions[ranking.codes].tobytes() + names)
-        session.add(RunRanking(run_id=run.id, trec_eval=trec_eval, content=content))
+    return positions, texts.take(ids, new)
 
 
 def load(session: Session, track_id: int, runs: Sequence[Run], trec_eval: int) -> list[Ranking]:

@@ -11,6 +11,7 @@ import zstandard
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
+from campaign.db import rankings
 from campaign.db.models.runs import Run as StoredRun
 from campaign.db.models.runs import RunFile
 from campaign.db.models.tracks import Track
@@ -18,6 +19,7 @@ from campaign.errors import InputError, LimitError, Problem, counted, sample
 from campaign.formats import texts
 from campaign.formats.runs import Run, check_run
 from campaign.formats.streams import Source, Upload, open_raw, source_name
+from campaign.formats.texts import Texts
 from campaign.measures.ranking import Ranking, comparable_scores, rank, share_vocabulary
 from campaign.progress import Progress, silent
 from campaign.services import collections
@@ -27,6 +29,7 @@ MAX_RUN_BYTES = 1 << 30
 # No honest run comes near a kilobyte a line, so a small track refuses a decompression bomb early.
 _BYTES_PER_LINE, _LEAST_LIMIT = 1000, 64 << 20
 _MOST_UNKNOWN_LISTED = 100_000
+_FILES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Checked:
     name: str
     problems: list[Problem]
     ranking: Ranking
-    lines: NDArray[np.int64]
+    lines: NDArray[np.int32]
     warnings: list[Problem]
     sha256: str = ""
     size: int = 0
@@ -68,14 +71,27 @@ class Checked:
 
 def check_files(files: Sequence[tuple[Source, str | None]], rules: Rules, progress: Progress = silent) -> list[Checked]:
     """Check each file, given with its encoding. The rankings that come back share one vocabulary."""
-    checked = []
+    checked: list[Checked] = []
+    vocabulary = texts.from_strings([])
     with ThreadPoolExecutor(2) as threads:
-        for each in threads.map(lambda file: _check_file(file[0], file[1], rules), files):
-            checked.append(each)
-            progress("Checking runs", len(checked), len(files))
-    for each, ranking in zip(checked, share_vocabulary([each.ranking for each in checked]), strict=True):
-        each.ranking = ranking
+        # A group's ids become integers before the next is read, or a large batch would hold gigabytes of text.
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            for each in threads.map(lambda file: _check_file(file[0], file[1], rules), files[start:][:_FILES_AT_ONCE]):
+                checked.append(each)
+                progress("Checking runs", len(checked), len(files))
+            vocabulary = _extended(vocabulary, checked[start:])
+    for each in checked:
+        each.ranking = each.ranking._replace(vocabulary=vocabulary)
     return checked
+
+
+def _extended(vocabulary: Texts, group: Sequence[Checked]) -> Texts:
+    """The vocabulary with the group's new ids at its end. The group's codes then index that."""
+    shared = share_vocabulary([each.ranking for each in group])
+    positions, new = rankings.placed(shared[0].vocabulary, vocabulary)
+    for each, ranking in zip(group, shared, strict=True):
+        each.ranking = ranking._replace(codes=positions[ranking.codes], vocabulary=None)
+    return texts.concatenate([vocabulary, new])
 
 
 def check_documents(session: Session, track: Track, checked: Sequence[Checked]) -> None:
@@ -116,8 +132,8 @@ def _check_file(source: Source, encoding: str | None, rules: Rules) -> Checked:
             content = b"".join(_blocks(file.read, rules.byte_limit, name))
         run, problems = check_run(Upload(name, content), rules.topics.rename, encoding, rules.byte_limit)
     except InputError as error:
-        return Checked(name, error.problems, rank(Run.of([], [], [])), np.empty(0, np.int64), [])
-    lines = np.asarray(run.lines, np.int64)
+        return Checked(name, error.problems, rank(Run.of([], [], [])), np.empty(0, np.int32), [])
+    lines = np.asarray(run.lines, np.int32)
     problems += rules.topics.unknown(run.topics, run.topic_codes, lines, name)
     ranking = rank(run, rules.trec_eval)
     lines = lines[ranking.codes]
@@ -138,7 +154,7 @@ def _blocks(read: Callable[[int], bytes], limit: int, name: str) -> Iterator[byt
         yield block
 
 
-def _too_deep(ranking: Ranking, lines: NDArray[np.int64], most: int, name: str) -> Iterator[Problem]:
+def _too_deep(ranking: Ranking, lines: NDArray[np.int32], most: int, name: str) -> Iterator[Problem]:
     depths = np.diff(ranking.offsets)
     for topic in np.flatnonzero(depths > most).tolist():
         cause = f"Topic {ranking.topics[topic]} has {depths[topic]:,} documents, and the limit is {most:,}"
@@ -146,7 +162,7 @@ def _too_deep(ranking: Ranking, lines: NDArray[np.int64], most: int, name: str) 
         yield Problem("too-many-documents", cause, f"Keep the best {most:,} of each topic", name, line)
 
 
-def _warnings(run: Run, ranking: Ranking, lines: NDArray[np.int64], rules: Rules) -> Iterator[Problem]:
+def _warnings(run: Run, ranking: Ranking, lines: NDArray[np.int32], rules: Rules) -> Iterator[Problem]:
     answered = set(ranking.topics) | rules.topics.left_out
     if unanswered := [topic for topic in rules.topics.names.values() if topic not in answered]:
         cause = f"The run has nothing for {counted(len(unanswered), 'topic')}: {sample(unanswered, 50)}"

@@ -43,7 +43,7 @@ def run(bench: Bench) -> None:
     _growth(bench, "SGML documents", _sgml, bench.scaled(50_000))
     _growth(bench, "JSONL passages", _passages, bench.scaled(100_000))
     _growth(bench, "ids alone", _ids, bench.scaled(500_000), "--ids-only")
-    _lookup(bench, bench.scaled(5_000_000))
+    _submission(bench, bench.scaled(5_000_000))
 
 
 def _growth(bench: Bench, what: str, write: Writer, count: int, *options: str) -> None:
@@ -52,23 +52,31 @@ def _growth(bench: Bench, what: str, write: Writer, count: int, *options: str) -
         bench.compare(title, small, {"ten times as many": large}, "about 10x, in the same memory")
 
 
-def _lookup(bench: Bench, count: int) -> None:
-    from campaign.services import collections
+def _submission(bench: Bench, count: int) -> None:
+    from campaign.formats.streams import Upload
+    from campaign.formats.topics import Topic
+    from campaign.services import collections, submissions, topics, tracks
     from campaign.services.context import Context
 
-    if not bench.wants(title := f"finding the unknown among {count // 100:,} ids, in a collection of {count:,}"):
+    if not bench.wants(title := f"checking and storing a run of 50,000 lines against {count:,} ids, in process"):
         return
     path = _written(bench, _ids, count)
-    asked = [*path.read_text().split()[::100], "unknown"]
+    ids, generator = path.read_text().split(), random.Random(bench.seed)
     ctx = Context.operator(f"sqlite:///{bench.folder / 'ids.db'}")
     collections.load(ctx, "c", [path], collections.LoadOptions(ids_only=True))
+    tracks.create(ctx, "t", collection="c")
+    topics.load(ctx, "t", [Topic(str(topic), {"title": "simulated"}) for topic in range(50)])
+    tracks.open_track(ctx, "t")
 
-    def look_up() -> None:
-        with ctx.database.read() as session:
-            if collections.missing_documents(session, collections.find(session, "c"), asked) != {"unknown"}:
-                raise SystemExit("The wrong ids were found to be missing.")
+    def submit() -> Timing:
+        """Each round's run is new, with documents from all over the collection."""
+        tag = f"run-{generator.getrandbits(32)}"
+        ranked = ((topic, *each) for topic in range(50) for each in enumerate(generator.sample(ids, 1000), 1))
+        lines = "".join(f"{topic} Q0 {document} {rank} {-rank} {tag}\n" for topic, rank, document in ranked)
+        run = submissions.Submission(Upload(tag, lines.encode()), "simulated")
+        return call(lambda: submissions.submit(ctx, "t", [run]))()
 
-    bench.compare(title, call(look_up), {})
+    bench.compare(title, submit, {}, "under 0.5 s")
     ctx.database.close()
 
 

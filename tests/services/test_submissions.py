@@ -6,10 +6,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from campaign.db import rankings
 from campaign.db.models.tracks import Role
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
 from campaign.formats.streams import Upload
 from campaign.services import collections, journal, members, runs, submissions, teams, terms, tracks
+from campaign.services.permissions import Action
 from campaign.services.submissions import Submission
 from tests.factories import make_track, run_file, submit
 
@@ -59,6 +61,16 @@ def test_one_bad_file_keeps_a_whole_batch_out(ctx):
     batch = [Submission(run_file("good", BOTH), "team-a"), Submission(run_file("bad", {"9": "a"}), "team-a")]
     assert refusal(submissions.submit, ctx, "t", batch) == [("unknown-topic", 1)]
     assert runs.list_runs(ctx, "t") == []
+
+
+def test_a_large_batch_keeps_each_runs_own_documents(ctx):
+    make_track(ctx, runs={"first": {"1": "d7 shared"}})
+    batch = [Submission(run_file(f"r{n}", {"1": f"d{n} shared d{n + 20}"}), "team-a") for n in range(40)]
+    submissions.submit(ctx, "t", batch)
+    with ctx.read("t", Action.VIEW_ALL_RUNS) as work:
+        stored = rankings.load(work.session, work.track.id, runs.current_runs(work.session, work.track), 10)
+    assert [each.documents("1") for each in stored[:40]] == [[f"d{n}", "shared", f"d{n + 20}"] for n in range(40)]
+    assert len(stored[0].vocabulary) == 61
 
 
 def test_topic_ids_that_do_not_fit_are_shown_from_both_sides(ctx):
