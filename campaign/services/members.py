@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from campaign.db.models.credentials import Link, LinkKind
+from campaign.db.models.credentials import Link, LinkKind, Origin
 from campaign.db.models.tracks import Membership, Role, Team
 from campaign.db.models.users import User
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
@@ -40,11 +40,8 @@ def add_user(
     with ctx.write(track, Action.MANAGE_TRACK) if track else ctx.write_installation() as work:
         new_user, new_team = find_user(work.session, name) is None, False
         user = ensure_user(work, name)
-        if admin and not work.is_admin:
-            raise ForbiddenError("Only an administrator can make another")
-        if admin and not user.is_admin:
-            user.is_admin = True
-            work.record("user.admin", f"Made {user.name} an administrator")
+        if admin:
+            set_admin(work, user, True)
         if isinstance(work, TrackWork) and role:
             new_team = team is not None and find_team(work, team) is None
             grant(work, user, role, None if team is None else ensure_team(work, team))
@@ -95,8 +92,23 @@ def ensure_user(work: Work, name: str) -> User:
             work.session.add(user)
     except IntegrityError:
         return get_user(work.session, name)  # a writer in another track added them first
+    if isinstance(work, TrackWork):
+        work.session.add(Origin(user_id=user.id, track_id=work.track.id))
     work.record("user.add", f"Added {user.name}")
     return user
+
+
+def mark_stranger(work: Work, user: User, is_stranger: bool) -> None:
+    work.session.execute(update(Origin).where(Origin.user_id == user.id).values(is_stranger=is_stranger))
+
+
+def set_admin(work: Work, user: User, is_admin: bool) -> None:
+    if not work.is_admin:
+        raise ForbiddenError("Only an administrator can make another")
+    if user.is_admin != is_admin:
+        _refuse_stranger(work, user)
+        user.is_admin = is_admin
+        work.record("user.admin", f"{user.name} is {'now' if is_admin else 'no longer'} an administrator")
 
 
 def find_team(work: TrackWork, name: str) -> Team | None:
@@ -128,7 +140,17 @@ def grant(work: TrackWork, user: User, role: Role, team: Team | None = None) -> 
     team_id = team.id if team else None
     held = work.session.get(Membership, (work.track.id, user.id, role))
     if held is None:
+        _refuse_stranger(work, user)
         work.session.add(Membership(track_id=work.track.id, user_id=user.id, role=role, team_id=team_id))
         work.record("role.add", f"{user.name} is now {role}" + (f" in {team.name}" if team else ""))
     elif held.team_id != team_id:
         raise StateError(f"{user.name} is in another team of {work.track.name}", "Remove them from it first")
+
+
+def _refuse_stranger(work: Work, user: User) -> None:
+    """Otherwise anyone could register the name that a future assessor or administrator is likely to be given."""
+    if work.session.scalar(select(Origin.is_stranger).where(Origin.user_id == user.id)):
+        raise StateError(
+            f"The name {user.name!r} was taken through open registration, by someone whom no organiser has approved",
+            "Choose another name; or, if you know who it is, approve their request or send them an invitation",
+        )

@@ -72,6 +72,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("track_id", name="pk_kept_simulations"),
     )
     op.create_table(
+        "origins",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("track_id", sa.Integer(), nullable=False),
+        sa.Column("is_stranger", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["track_id"], ["tracks.id"], name="fk_origins_track_id"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_origins_user_id"),
+        sa.PrimaryKeyConstraint("user_id", name="pk_origins"),
+    )
+    op.create_table(
         "registrations",
         sa.Column("track_id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),

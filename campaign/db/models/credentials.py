@@ -57,7 +57,7 @@ class LinkKind(StrEnum):
     INVITATION = "invitation"  # gives one person a role in a track
     JOIN = "join"  # lets any number of people join a team
     PASSWORD = "password"  # lets someone choose their first password, or a new one
-    SIGN_IN = "sign_in"  # signs someone in once
+    SIGN_IN = "sign_in"  # the demo's way in, as often as wanted
 
 
 class Link(Base):
@@ -80,6 +80,17 @@ class Link(Base):
     track: Mapped[Track | None] = relationship(lazy="joined")
     team: Mapped[Team | None] = relationship(lazy="joined")
     user: Mapped[User | None] = relationship(lazy="joined", foreign_keys=user_id)
+
+
+class Origin(Base):
+    """The track in which an account was made. One made outside any track has no row."""
+
+    __tablename__ = "origins"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    track_id: Mapped[int] = mapped_column(ForeignKey("tracks.id"))
+    # Made by open registration, and neither approved nor invited since: anyone could have chosen the name.
+    is_stranger: Mapped[bool] = mapped_column(default=False)
 
 
 class Registration(Base):

@@ -3,9 +3,9 @@
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
-from campaign.db.models.credentials import Registration
+from campaign.db.models.credentials import Origin, Registration
 from campaign.db.models.judgments import Import, Judgment
-from campaign.db.models.tracks import JournalEntry, Membership, Role, Topic
+from campaign.db.models.tracks import Membership, Role, Topic
 from campaign.db.models.users import User
 
 
@@ -17,11 +17,7 @@ def is_in_custody(session: Session, user: User, keeper: User | None) -> bool:
     if keeper is None or keeper.is_admin:
         return True
     organised = select(Membership.track_id).where(Membership.user_id == keeper.id, Membership.role == Role.ORGANISER)
-    origin = session.scalar(
-        select(JournalEntry.track_id).where(
-            JournalEntry.action == "user.add", JournalEntry.summary == f"Added {user.name}"
-        )
-    )
+    origin = session.scalar(select(Origin.track_id).where(Origin.user_id == user.id))
     parts = union(
         select(Membership.track_id).where(Membership.user_id == user.id),
         select(Registration.track_id).where(Registration.user_id == user.id),

@@ -41,7 +41,7 @@ def setup_link(ctx: Context) -> str | None:
 
 
 def sign_in_link(ctx: Context, name: str) -> str:
-    """An administrator's way to let someone in once, without a password."""
+    """The demo's way in without a password. It works until it expires, so that one browser can change roles."""
     with ctx.write_installation() as work:
         user = members.get_user(work.session, name)
         work.record("link.sign_in", f"Made a sign-in link for {user.name}")

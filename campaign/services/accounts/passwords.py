@@ -7,7 +7,8 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import delete
 
-from campaign.db.models.credentials import Link, SignIn, Token
+from campaign.db.models.credentials import Link, LinkKind, SignIn, Token
+from campaign.db.models.tracks import Role
 from campaign.db.models.users import User
 from campaign.errors import ForbiddenError, InputError
 from campaign.services import members
@@ -35,11 +36,13 @@ def hashed(password: str) -> str:
 
 
 def store(work: Work, user: User, password_hash: str) -> None:
-    """Set a password, and end every way in that someone who knew the old one could have made."""
+    """Set a password, and end the ways back to control that someone who knew the old one could have made."""
     work.session.execute(delete(SignIn).where(SignIn.user_id == user.id))
     work.session.execute(delete(Link).where(Link.user_id == user.id))
     if user.password_hash:
         work.session.execute(delete(Token).where(Token.user_id == user.id))
+        gives_control = (Link.kind == LinkKind.PASSWORD) | (Link.role == Role.ORGANISER)
+        work.session.execute(delete(Link).where(Link.issuer_id == user.id, gives_control))
     user.password_hash = password_hash
     work.record("user.password", f"Set the password of {user.name}")
 

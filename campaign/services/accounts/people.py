@@ -31,9 +31,7 @@ def set_administrator(ctx: Context, name: str, is_admin: bool) -> None:
         user = members.get_user(work.session, name)
         if user is work.user and not is_admin:
             raise StateError("You cannot give up being an administrator yourself", "Ask another to do it")
-        if user.is_admin != is_admin:
-            user.is_admin = is_admin
-            work.record("user.admin", f"{user.name} is {'now' if is_admin else 'no longer'} an administrator")
+        members.set_admin(work, user, is_admin)
 
 
 def named_only(ctx: Context, track: str) -> list[User]:

@@ -31,7 +31,7 @@ def redeem(ctx: Context, secret: str, *, name: str = "", password: str = "", tea
     with ctx.write_installation(admin=False) as whole:
         link = _valid(whole, secret)
         work = locked_in(whole, link.track) if link.track else whole
-        if kind is not LinkKind.JOIN:
+        if kind not in (LinkKind.JOIN, LinkKind.SIGN_IN):
             work.session.delete(link)
             work.session.flush()
         user = (
@@ -44,6 +44,7 @@ def redeem(ctx: Context, secret: str, *, name: str = "", password: str = "", tea
         elif kind is LinkKind.PASSWORD:
             passwords.store(work, user, password_hash)
         if link.role and isinstance(work, TrackWork):
+            members.mark_stranger(work, user, False)
             founds_team = link.role is Role.PARTICIPANT and link.team is None
             members.grant(work, user, link.role, found_team(work, team) if founds_team else link.team)
         return None if keeps_account else sessions.begin(work, user)

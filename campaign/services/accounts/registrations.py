@@ -39,6 +39,8 @@ def register(
         if work.team_id:
             raise StateError(f"You already take part in {track}")
         user = work.user or passwords.create_account(work, name, password_hash)
+        if work.user is None:
+            members.mark_stranger(work, user, True)
         work.session.merge(
             Registration(track_id=work.track.id, user_id=user.id, team=team, note=note, created_at=work.now)
         )
@@ -67,6 +69,7 @@ def decide(ctx: Context, track: str, name: str, *, approve: bool, team: str | No
             raise NotFoundError(f"{name} has no request waiting", "It may have been decided already")
         work.session.delete(asked)
         if approve:
+            members.mark_stranger(work, asked.user, False)
             members.grant(work, asked.user, Role.PARTICIPANT, found_team(work, team or asked.team))
         work.record("registration.decide", f"{'Approved' if approve else 'Declined'} the request of {asked.user.name}")
 

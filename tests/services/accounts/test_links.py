@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import delete
 
 from campaign.db.models.credentials import LinkKind
-from campaign.db.models.tracks import Role
+from campaign.db.models.tracks import JournalEntry, Role
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
 from campaign.services import imports, members, tracks
 from campaign.services.accounts import links, passwords, people, registrations, sessions
@@ -163,3 +164,38 @@ def test_a_registration_gives_no_role_until_it_is_approved_into_a_new_team(ctx, 
     registrations.decide(organiser, "t", "unwanted", approve=False)
     assert (len(before), roles(ctx) - before) == (2, {("asker", "participant", "team-b")})
     assert registrations.pending(organiser, "t") == []
+
+
+def test_a_name_taken_through_open_registration_gets_no_power_until_someone_vouches_for_it(ctx, organiser):
+    tracks.edit(ctx, "t", open_registration=True)
+    registrations.register(ctx.as_user(None), "t", "team-a", name="assessor-1", password=PASSWORD)
+    registrations.decide(organiser, "t", "assessor-1", approve=False)
+    for empower in (
+        lambda: add(ctx, "assessor-1", "assessor", track="other"),
+        lambda: members.add_user(ctx, "assessor-1", admin=True),
+        lambda: people.set_administrator(ctx, "assessor-1", True),
+    ):
+        with pytest.raises(StateError, match="open registration"):
+            empower()
+    redeem(as_person(ctx, "assessor-1"), links.invite(organiser, "t", Role.ASSESSOR))
+    add(ctx, "assessor-1", "assessor", track="other")
+    assert roles(ctx, "other") == {("assessor-1", "assessor", None)}
+
+
+def test_a_new_password_ends_the_links_by_which_a_thief_of_the_old_one_could_regain_control(ctx, organiser):
+    passwords.set_password(ctx, "organiser-1", PASSWORD)
+    add(ctx, "assessor-1", "assessor")
+    harmful = [links.invite(organiser, "t", Role.ORGANISER), links.password_link(organiser, "assessor-1", "t")]
+    routine = links.invite(organiser, "t", Role.PARTICIPANT)
+    passwords.set_password(ctx, "organiser-1", "quite other words")
+    for secret in harmful:
+        with pytest.raises(NotFoundError):
+            describe(ctx, secret)
+    assert describe(ctx, routine).role is Role.PARTICIPANT
+
+
+def test_custody_does_not_rest_on_the_journal(ctx, organiser):
+    add(ctx, "assessor-1", "assessor")
+    with ctx.database.write() as session:
+        session.execute(delete(JournalEntry))
+    assert accept(ctx, links.password_link(organiser, "assessor-1", "t")).name == "assessor-1"
