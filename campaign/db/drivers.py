@@ -15,7 +15,9 @@ LOG_BYTES = 64 << 20
 # told otherwise, there are no more, and further threads wait for one.
 POOL_SIZE = 20
 
-_URL_HELP = "Set CAMPAIGN_DATABASE_URL to sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
+URL_HELP = "Set CAMPAIGN_DATABASE_URL to sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
+# Earlier versions take only 999 parameters in a statement.
+_OLDEST_SQLITE = (3, 32)
 _SQLITE_PRAGMAS = (
     "page_size = 8192",
     "synchronous = FULL",  # a commit is on disk before it is acknowledged
@@ -32,10 +34,17 @@ _CLIENT_DEFAULTS = {
     "keepalives_interval": "10",
     "keepalives_count": "3",
 }
+# A server that is set otherwise would round floats, and send bytes at up to four times their size.
 _SESSION_SETTINGS = """
+    SET extra_float_digits = 3; SET bytea_output = hex;
     SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
     SET lock_timeout = {milliseconds:d};
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
+# Asked of pg_settings, since servers before version 17 have no transaction_timeout.
+_NO_TIME_LIMITS = """
+    SELECT set_config(name, '0', true) FROM pg_settings
+    WHERE name IN ('statement_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout')
 """
 
 
@@ -43,15 +52,18 @@ def parse_url(text: str) -> sa.URL:
     try:
         url = sa.make_url(text)
     except (exc.ArgumentError, ValueError) as error:
-        raise InputError("The database URL cannot be read", _URL_HELP) from error
+        raise InputError("The database URL cannot be read", URL_HELP) from error
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InputError("The database must be an SQLite file or PostgreSQL", _URL_HELP)
+        raise InputError("The database must be an SQLite file or PostgreSQL", URL_HELP)
     return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser().absolute()))
 
 
 def sqlite_engine(url: sa.URL, wait_seconds: float) -> sa.Engine:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        cause = f"This Python has SQLite {sqlite3.sqlite_version}, which is too old"
+        raise StorageError(cause, "Use one with SQLite {}.{} or later, or PostgreSQL".format(*_OLDEST_SQLITE))
     engine = _engine(url, connect_args={"timeout": wait_seconds}, max_overflow=-1)
 
     @sa.event.listens_for(engine, "connect")
@@ -88,6 +100,12 @@ def postgresql_engine(url: sa.URL, wait_seconds: float) -> sa.Engine:
         connection.commit()
 
     return engine
+
+
+def lift_time_limits(connection: sa.Connection) -> None:
+    """Let this transaction outlast the limits that a PostgreSQL server sets for requests, as pg_dump does."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(_NO_TIME_LIMITS)
 
 
 def _engine(url: sa.URL, **options: Any) -> sa.Engine:

@@ -1,5 +1,6 @@
 """Transactions that mean the same on SQLite and PostgreSQL."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from campaign.db import drivers, failures, migrate
-from campaign.db.files import PRIVATE
+from campaign.db.files import PRIVATE, size_of
 from campaign.db.turns import Places, Turns
 from campaign.errors import NotFoundError, StorageError
 
@@ -31,7 +32,9 @@ class Database:
         self._writers = self.engine.execution_options(writing=True)
         self._turns = Turns(self.path) if self.path else Places(drivers.POOL_SIZE * 3 // 4)
         self._log_limit = drivers.LOG_BYTES
-        self._current = False
+        # What was found on first use.
+        self._revision = ""
+        self._file: os.stat_result | None = None
 
     def __str__(self) -> str:
         # A password may also be given among the URL's parameters.
@@ -53,8 +56,10 @@ class Database:
             self._prepare(create)
             with self._turn():
                 with Session(self._writers, expire_on_commit=False) as session:
+                    migrate.require_unchanged(session.connection(), self._revision)
                     yield session
                     session.flush()
+                    self._require_same_file()
                     with failures.committing(self):
                         session.commit()
                 self._limit_log()
@@ -65,6 +70,7 @@ class Database:
         with failures.explained(self):
             self._require_file(create=False)
             with self._readers.connect() as connection:
+                drivers.lift_time_limits(connection)
                 yield connection
 
     @contextmanager
@@ -74,6 +80,7 @@ class Database:
             self._require_file(create=True)
             with self._turn(), self._writers.connect() as connection:
                 connection.detach()  # the pool must not hand out a connection whose foreign keys are off
+                drivers.lift_time_limits(connection)
                 if self.path:
                     # SQLite alters a table by rebuilding it, which the keys that point at it would stop.
                     connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
@@ -91,7 +98,8 @@ class Database:
         self.engine.dispose()
 
     def _prepare(self, create: bool) -> None:
-        if self._current:
+        if self._revision:
+            self._require_same_file()
             return
         self._require_file(create)
         with self.snapshot() as connection:
@@ -104,11 +112,28 @@ class Database:
         if not is_current:
             with self.schema_change() as connection:
                 migrate.bring_up_to_date(connection, self.path)
-        self._current = True
+        with self._file_errors():
+            self._file = self.path.stat() if self.path else None
+        self._revision = migrate.revisions()[-1]
+
+    def _require_same_file(self) -> None:
+        """Open connections would go on saving into a file that was moved or deleted, where nobody would look."""
+        if self.path and self._file:
+            with self._file_errors(), suppress(FileNotFoundError):
+                if os.path.samestat(self.path.stat(), self._file):
+                    return
+            cause = f"The database {self} was moved, deleted or replaced while in use, so nothing was changed"
+            raise StorageError(cause, "Put it back, or start this program again")
 
     def _require_file(self, create: bool) -> None:
+        if not self.path:
+            return
         with self._file_errors():
-            if not self.path or self.path.exists():
+            # SQLite deletes a log whose database is empty, and with it the last changes before a crash.
+            if size_of(log := _log_of(self.path)) and not size_of(self.path):
+                cause = f"The database {self} is missing or empty, but its latest changes are in {log.name}"
+                raise StorageError(cause, "Put the database back, or move that file to where the database now is")
+            if self.path.exists():
                 return
             if not create:
                 raise NotFoundError(
@@ -137,11 +162,15 @@ class Database:
             raise StorageError(cause, "Check that its folder exists, has room, and is yours to write in") from error
 
     def _limit_log(self) -> None:
-        """SQLite reuses its log only at a moment when nobody reads it, which on a busy server has to be waited for."""
+        """SQLite reuses its log only at a moment when nobody reads it, which on a busy server has to be waited for.
+
+        Like the automatic checkpoint of a commit, this runs in the writer's turn: before SQLite 3.51.3, a checkpoint
+        beside a write can lose pages (the "WAL-reset bug").
+        """
         if not self.path:
             return
         with suppress(OSError, sqlite3.Error):  # the change is stored, whatever happens here
-            size = Path(f"{self.path.resolve()}-wal").stat().st_size
+            size = size_of(_log_of(self.path))
             if size <= drivers.LOG_BYTES:
                 self._log_limit = drivers.LOG_BYTES
             elif size > self._log_limit:
@@ -149,3 +178,7 @@ class Database:
                 self._log_limit = size + drivers.LOG_BYTES // 4
                 with closing(sqlite3.connect(self.path, _READERS_SECONDS)) as connection:
                     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _log_of(database: Path) -> Path:
+    return Path(f"{database.resolve()}-wal")

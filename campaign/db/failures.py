@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import exc
 
+from campaign.db.drivers import URL_HELP
 from campaign.errors import CampaignError, InputError, StorageError
 
 # PostgreSQL's SQLSTATE and SQLite's result codes.
@@ -13,6 +14,8 @@ _BUSY = {"55P03", "40P01", "40001", sqlite3.SQLITE_BUSY}
 _FULL = {"53100", sqlite3.SQLITE_FULL}
 _DAMAGED = {"XX001", "XX002", sqlite3.SQLITE_CORRUPT}
 _NO_PRIVILEGE = {"42501", "3F000"}
+# Such as a key of over 2,700 bytes, which SQLite would take.
+_PAST_A_LIMIT = "54000"
 
 
 @contextmanager
@@ -24,6 +27,10 @@ def explained(database: object) -> Iterator[None]:
     except exc.TimeoutError as error:
         raise busy(database) from error
     except (exc.DBAPIError, sqlite3.Error) as error:
+        if is_past_a_limit(error):
+            raise InputError(f"A value is too long for PostgreSQL: {_cause(error)}", "Shorten it") from error
+        if isinstance(error, exc.ProgrammingError) and error.statement is None and not _code(error):
+            raise InputError(f"The database URL cannot be used: {_cause(error)}", URL_HELP) from error
         if isinstance(error, exc.IntegrityError | exc.ProgrammingError) and _code(error) not in _NO_PRIVILEGE:
             raise  # a fault of ours, which a message about the disk would hide
         raise _failure(database, error) from error
@@ -47,6 +54,10 @@ def committing(database: object) -> Iterator[None]:
 
 def busy(database: object) -> StorageError:
     return StorageError(f"The database {database} is busy with other work, so nothing was changed", "Try again")
+
+
+def is_past_a_limit(error: Exception) -> bool:
+    return _code(error) == _PAST_A_LIMIT
 
 
 def _failure(database: object, error: Exception) -> StorageError:

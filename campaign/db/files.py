@@ -1,4 +1,4 @@
-"""Files that hold a copy of the database: private, complete or absent, and never in place of another."""
+"""Files that hold the database or a copy of it: private, and never in place of another."""
 
 import os
 import tempfile
@@ -33,6 +33,14 @@ def new_file(target: Path) -> Iterator[Path]:
         cause = f"This cannot be written: {error.strerror or error}"
         raise StorageError(cause, "Choose a folder that exists and has room", str(target)) from error
     _sync_folder(target.parent)
+
+
+def size_of(path: Path) -> int:
+    """The bytes in a file, or 0 if there is none."""
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def _taken(target: Path) -> InputError:

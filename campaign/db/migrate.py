@@ -31,12 +31,17 @@ def checked_revision(connection: sa.Connection) -> str | None:
     tables = sa.inspect(connection).get_table_names()
     if not tables:
         return None
-    query = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
-    revision = connection.scalar(query) if VERSION_TABLE in tables else None
+    revision = _revision(connection) if VERSION_TABLE in tables else None
     if revision is None or not (revision.isdigit() and len(revision) == len(revisions()[0])):
         raise StorageError("This database holds another program's tables", "Give Campaign a database of its own")
     require_known(revision, "database")
     return revision
+
+
+def require_unchanged(connection: sa.Connection, revision: str) -> None:
+    """Refuse to write once another process has upgraded. On PostgreSQL this also holds an upgrade off till the end."""
+    if _revision(connection) != revision:
+        raise StorageError("The database was upgraded while this program ran", "Start it again, with the new release")
 
 
 def require_known(revision: str, holder: str) -> None:
@@ -54,6 +59,8 @@ def bring_up_to_date(connection: sa.Connection, path: Path | None) -> None:
         return  # another process came first
     if path and revision:
         _copy(path, revision)
+    elif revision:
+        connection.exec_driver_sql(f"LOCK TABLE {VERSION_TABLE}")  # every writer and backup reads it first
     upgrade(connection)
 
 
@@ -67,6 +74,10 @@ def upgrade(connection: sa.Connection, target: str = "head") -> None:
     settings.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
     with _ALEMBIC:
         command.upgrade(settings, target)
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    return connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
 
 
 def _require_unicode(connection: sa.Connection) -> None:

@@ -14,10 +14,14 @@ _COUNTED = {"tracks": "track", "runs": "run", "judgments": "judgment", "document
 
 @dataclass(frozen=True)
 class Contents:
-    """When a backup was taken, and how many rows it has of each table."""
+    """When a backup was taken, and how many rows it has of each table.
+
+    `left_out` names the tables and columns that a restore skipped, since they are not Campaign's.
+    """
 
     created_at: datetime
     rows: dict[str, int]
+    left_out: list[str]
 
     def __str__(self) -> str:
         return ", ".join(counted(self.rows.get(table, 0), noun) for table, noun in _COUNTED.items())
@@ -26,13 +30,13 @@ class Contents:
 def backup(ctx: Context, file: Path, progress: Progress = silent) -> Contents:
     """Write a consistent copy to a new file. Nobody has to stop working meanwhile."""
     _require_operator(ctx)
-    return _contents(saving.save(ctx.database, file, ctx.clock(), progress))
+    return _contents(saving.save(ctx.database, file, ctx.clock(), progress), [])
 
 
 def restore(ctx: Context, file: Path, progress: Progress = silent) -> Contents:
     """Load a backup into a database that holds nothing: all of it, or nothing."""
     _require_operator(ctx)
-    return _contents(restoring.restore(ctx.database, file, progress))
+    return _contents(*restoring.restore(ctx.database, file, progress))
 
 
 def _require_operator(ctx: Context) -> None:
@@ -40,5 +44,5 @@ def _require_operator(ctx: Context) -> None:
         raise ForbiddenError("Only the operator can back up or restore", "Use the command line on the server")
 
 
-def _contents(manifest: archive.Manifest) -> Contents:
-    return Contents(manifest.created_at, {name: table.rows for name, table in manifest.tables.items()})
+def _contents(manifest: archive.Manifest, left_out: list[str]) -> Contents:
+    return Contents(manifest.created_at, {name: table.rows for name, table in manifest.tables.items()}, left_out)

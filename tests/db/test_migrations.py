@@ -20,11 +20,19 @@ def test_models_and_migrations_do_not_drift(ctx):
         assert compare_metadata(MigrationContext.configure(session.connection()), metadata()) == []
 
 
-def test_a_newer_database_is_refused(ctx, database_url):
+def test_a_newer_database_is_refused_even_by_a_program_that_was_running(ctx, database_url):
     with ctx.database.write() as session:
         session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with closing(Database(database_url)) as database, pytest.raises(StorageError, match="newer"), database.read():
         pass
+    with pytest.raises(StorageError, match="upgraded while this program ran"):
+        members.add_user(ctx, "assessor-1")
+
+
+def test_an_sqlite_that_takes_too_few_parameters_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StorageError, match=r"SQLite 3\.32 or later"):
+        Database(f"sqlite:///{tmp_path}/campaign.db")
 
 
 def test_another_programs_database_is_left_alone(tmp_path):

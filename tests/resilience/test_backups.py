@@ -243,6 +243,37 @@ def test_rows_that_point_at_nothing_are_not_restored(connect, sqlite_url, blank,
     assert table_names(blank) == []
 
 
+def test_what_an_operator_added_does_not_stop_a_restore(connect, sqlite_url, cli, tmp_path):
+    source = connect(sqlite_url)
+    members.add_user(source, "assessor-1")
+    expected = everything(source)
+    with closing(sqlite3.connect(source.database.path)) as shell:
+        shell.executescript("CREATE TABLE notes AS SELECT name FROM users; ALTER TABLE users ADD COLUMN room TEXT")
+    backups.backup(source, tmp_path / "b")
+    assert "own tables: notes, users.room." in cli("restore", "b").stderr
+    assert everything(connect(f"sqlite:///{tmp_path}/campaign.db")) == expected
+
+
+def test_a_restore_spares_the_log_of_a_database_that_was_moved_without_it(saved, connect, tmp_path):
+    log = tmp_path / "moved.db-wal"
+    log.write_text("The last judgments before a crash")
+    with pytest.raises(StorageError, match=r"latest changes are in moved\.db-wal"):
+        backups.restore(connect(f"sqlite:///{tmp_path}/moved.db"), saved[0])
+    assert list(tmp_path.iterdir()) == [log]
+
+
+def test_a_server_left_running_over_a_restore_acknowledges_nothing(saved, connect, sqlite_url, tmp_path):
+    server, away = connect(sqlite_url), tmp_path / "away"
+    away.mkdir()
+    with pytest.raises(StorageError, match="moved, deleted or replaced"), server.database.write():
+        for file in [*tmp_path.glob("test.db*")]:
+            file.rename(away / file.name)
+    backups.restore(restored := connect(sqlite_url), saved[0])
+    with pytest.raises(StorageError, match="moved, deleted or replaced"):
+        members.add_user(server, "newcomer")
+    assert everything(restored) == saved[1]
+
+
 def test_the_first_format_and_revision_still_restore(blank, tmp_path):
     backups.restore(blank, handmade(tmp_path / "b", [(7, "assessor-1")]))
     assert members.add_user(blank, "assessor-1").user_id == 7

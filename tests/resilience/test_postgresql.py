@@ -1,12 +1,14 @@
 """A PostgreSQL server that crashes, or that is not set up as ours would be."""
 
 import os
+import random
 import socket
+import time
 
 import pytest
 import sqlalchemy as sa
 
-from campaign.errors import StorageError
+from campaign.errors import InputError, StorageError
 from campaign.services import backups, grades, judgments, members, tracks
 from campaign.services.permissions import Action
 from scripts.benchmarks.load.simulated import faults
@@ -55,12 +57,13 @@ def test_a_commit_without_an_answer_says_so_and_its_retry_counts_once(connect, p
 
 
 def test_the_servers_defaults_change_nothing(cluster, connect, tmp_path):
-    """Another collation, time zone, date style, isolation level and schema, and commits that are not waited for."""
+    """Another collation, time zone, date style, isolation level, rounding and schema, and hasty commits."""
     url = cluster.new_database("--locale-provider=icu", "--icu-locale=en")
     with connect(url).database.schema_change() as connection:
         connection.exec_driver_sql("CREATE SCHEMA own")
         for setting in ("timezone = 'Pacific/Apia'", "datestyle = 'SQL, DMY'", "synchronous_commit = off",
-                        "default_transaction_isolation = serializable", "bytea_output = escape"):  # fmt: skip
+                        "default_transaction_isolation = serializable", "bytea_output = escape",
+                        "extra_float_digits = 0"):  # fmt: skip
             connection.exec_driver_sql(f"ALTER DATABASE {sa.make_url(url).database} SET {setting}")
     ctx, source = connect(f"{url}&options=-csearch_path%3Down"), connect(f"sqlite:///{tmp_path}/source.db")
     whole_campaign(source)
@@ -75,6 +78,40 @@ def test_the_servers_defaults_change_nothing(cluster, connect, tmp_path):
         assert names == sorted(names)
         assert session.scalar(sa.text("SHOW synchronous_commit")) == "on"
         assert session.scalar(sa.text("SHOW transaction_isolation")) == "read committed"
+
+
+def test_a_backup_and_a_restore_outlast_the_servers_time_limits(connect, postgresql_url, tmp_path):
+    def dawdle(step, done, total):
+        if step.endswith(" users"):
+            time.sleep(0.4)
+
+    source = connect(f"sqlite:///{tmp_path}/source.db")
+    members.add_user(source, "assessor-1")
+    backups.backup(source, tmp_path / "b")
+    limited = sa.make_url(postgresql_url).update_query_dict({"options": "-cidle_in_transaction_session_timeout=300"})
+    ctx = connect(limited.render_as_string(hide_password=False))
+    backups.restore(ctx, tmp_path / "b", dawdle)
+    assert backups.backup(ctx, tmp_path / "again", dawdle).rows["users"] == 1
+
+
+def test_a_key_too_long_for_an_index_is_not_blamed_on_the_disk(connect, sqlite_url, postgresql_url, tmp_path):
+    def store(ctx):
+        with ctx.database.write() as session:
+            statement = sa.text("INSERT INTO documents (collection_id, id) VALUES (1, :id)")
+            session.execute(statement, {"id": random.Random(0).randbytes(3000).hex()})
+
+    ctx, source = connect(postgresql_url), connect(sqlite_url)
+    with pytest.raises(InputError, match="too long for PostgreSQL"):
+        store(ctx)
+    store(source)
+    backups.backup(source, tmp_path / "b")
+    with pytest.raises(InputError, match="refuses a row of documents"):
+        backups.restore(ctx, tmp_path / "b")
+
+
+def test_an_unknown_option_in_the_url_gets_a_message(connect, tmp_path):
+    with pytest.raises(InputError, match=r"URL cannot be used.*schema"):
+        tracks.list_tracks(connect(f"postgresql:///campaign?host={tmp_path}&schema=public"))
 
 
 def test_only_an_encoding_that_holds_all_text_is_taken(cluster, connect):

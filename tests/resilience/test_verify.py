@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 import zstandard
 
+from campaign.db import migrate
 from campaign.errors import ForbiddenError, NotFoundError
 from campaign.formats.streams import Upload
 from campaign.services import collections, imports, runs, topics, tracks, verification
@@ -118,6 +119,17 @@ def test_one_track_can_be_checked_alone_by_an_administrator(copy):
         verification.verify(copy, "missing")
     with pytest.raises(ForbiddenError):
         verification.verify(copy.as_user(1))
+
+
+def test_an_emptied_or_older_database_neither_passes_nor_changes(cli, connect, tmp_path):
+    path = tmp_path / "campaign.db"
+    path.touch()
+    assert "is blank" in cli("verify", code=1).stderr
+    with connect(f"sqlite:///{path}").database.schema_change() as connection:
+        migrate.upgrade(connection, "0001")
+    before = path.read_bytes()
+    assert "earlier release" in cli("verify", code=1).stderr
+    assert path.read_bytes() == before
 
 
 def test_the_command_says_what_is_wrong_and_fails(copy, cli):

@@ -21,3 +21,5 @@ def command(file: Path) -> None:
     with progress_bar() as progress:
         contents = backups.restore(ctx, file, progress)
     say(f"Restored {contents} into {ctx.database}, as of {contents.created_at:%Y-%m-%d %H:%M:%S %Z}.")
+    if contents.left_out:
+        say(f"Left in the backup, as no part of Campaign's own tables: {', '.join(contents.left_out)}.")

@@ -4,26 +4,27 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from campaign.db import migrate
+from campaign.db import failures, migrate
 from campaign.db.backups import archive, tables
 from campaign.db.engine import Database
 from campaign.errors import InputError, StateError
 from campaign.progress import Progress
 
 
-def restore(database: Database, source: Path, progress: Progress) -> archive.Manifest:
+def restore(database: Database, source: Path, progress: Progress) -> tuple[archive.Manifest, list[str]]:
+    """Returns the manifest, and the tables and columns that were left out because someone else had added them."""
     progress("Checking the backup", 0, None)
     with archive.opened(source) as backup:
         migrate.require_known(backup.manifest.revision, "backup")
         with database.schema_change() as connection:
             _drop_empty_tables(connection, database)
             migrate.upgrade(connection, backup.manifest.revision)
-            _load(connection, backup, progress)
+            left_out = _load(connection, backup, progress)
             migrate.upgrade(connection)
             if not database.path:
                 # Until it has statistics, PostgreSQL plans as if the tables were small.
                 connection.exec_driver_sql(f"ANALYZE {_names(connection, tables.reflected(connection))}")
-        return backup.manifest
+        return backup.manifest, left_out
 
 
 def _drop_empty_tables(connection: sa.Connection, database: Database) -> None:
@@ -46,17 +47,23 @@ def _require_empty(connection: sa.Connection, database: Database, found: list[sa
         )
 
 
-def _load(connection: sa.Connection, backup: archive.Backup, progress: Progress) -> None:
+def _load(connection: sa.Connection, backup: archive.Backup, progress: Progress) -> list[str]:
     found, done = tables.reflected(connection), 0
-    if strays := sorted({table.name for table in found} ^ backup.manifest.tables.keys()):
-        raise backup.damaged(f"its tables are not those of its revision ({', '.join(strays)})")
+    ours = {table.name for table in found}
+    if missing := sorted(ours - backup.manifest.tables.keys()):
+        raise backup.damaged(f"its tables are not those of its revision ({', '.join(missing)})")
+    left_out = backup.manifest.tables.keys() - ours
     for table in found:
+        schema = tables.schema_of(table)
         for batch in backup.batches(table.name):
-            if set(batch.schema) != set(tables.schema_of(table)):
+            if not set(batch.schema) >= set(schema):
                 raise backup.damaged(f"the columns of the table {table.name} are not those of its revision")
+            left_out.update(f"{table.name}.{name}" for name in batch.schema.names if name not in schema.names)
             try:
-                tables.write(connection, table, batch)
-            except (sa.exc.IntegrityError, sa.exc.DataError) as error:
+                tables.write(connection, table, batch.select(schema.names))
+            except sa.exc.DBAPIError as error:
+                if not (isinstance(error, sa.exc.IntegrityError | sa.exc.DataError) or failures.is_past_a_limit(error)):
+                    raise
                 cause = f"The database refuses a row of {table.name}: {str(error.orig).splitlines()[0]}"
                 remedy = "Nothing was restored. Run `campaign verify` on the database that this came from"
                 raise InputError(cause, remedy, backup.file) from error
@@ -64,6 +71,7 @@ def _load(connection: sa.Connection, backup: archive.Backup, progress: Progress)
             progress(f"Restoring {table.name}", done, backup.manifest.rows)
     for _, sequence, highest in tables.sequences(connection, found):
         connection.execute(sa.select(sa.func.setval(sequence, highest)))
+    return sorted(left_out)
 
 
 def _names(connection: sa.Connection, found: list[sa.Table]) -> str:

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import URL, select
 from sqlalchemy.orm import Session
 
-from campaign.db import integrity
+from campaign.db import integrity, migrate
 from campaign.db.engine import Database
 from campaign.db.models.collections import Collection
 from campaign.db.models.tracks import Track
-from campaign.errors import CampaignError, NotFoundError
+from campaign.errors import CampaignError, NotFoundError, StateError
 from campaign.progress import Progress, silent
 from campaign.services import backups, grades
 from campaign.services.context import Context
@@ -48,6 +48,7 @@ class Finding:
 
 def verify(ctx: Context, track: str | None = None, progress: Progress = silent) -> list[Finding]:
     """Check everything, or one track with its collection. Each check reads one snapshot, so others can work on."""
+    _require_current(ctx.database)
     checks, findings = list(_checks(ctx, track)), list[Finding]()
     for subject, name, check in checks:
         progress(f"Checking {subject}: {name}", len(findings), len(checks))
@@ -63,6 +64,19 @@ def verify_backup(ctx: Context, file: Path, track: str | None = None, progress: 
             restored = replace(ctx, database=database)
             backups.restore(restored, file, progress)
             return verify(restored, track, progress)
+
+
+def _require_current(database: Database) -> None:
+    """An ordinary read would upgrade an older database, and give an emptied one new tables that pass every check."""
+    with database.snapshot() as connection:
+        revision = migrate.checked_revision(connection)
+    if revision is None:
+        raise NotFoundError(f"The database {database} is blank", "Check CAMPAIGN_DATABASE_URL, or restore a backup")
+    if revision != migrate.revisions()[-1]:
+        raise StateError(
+            f"The database {database} is from an earlier release, and checking it would upgrade it",
+            "Take a backup and check that with --backup, or upgrade with `campaign track list`",
+        )
 
 
 def _checks(ctx: Context, only: str | None) -> Iterator[tuple[str, str, Check]]:
