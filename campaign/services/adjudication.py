@@ -137,7 +137,7 @@ def _cases(work: TrackWork, topics: Sequence[Topic], *conditions: ColumnElement[
     said = Judgment.grade, Judgment.cannot_judge, Judgment.adjudication, Judgment.note, Judgment.passages
     query = (
         select(Judgment.topic_id, Judgment.document, Judgment.assessor_id, User.name, *said)
-        .add_columns(OfficialGrade.grade.label("official"), OfficialGrade.basis)
+        .add_columns(OfficialGrade.grade, OfficialGrade.basis)
         .outerjoin(OfficialGrade, same_pair(OfficialGrade, Judgment))
         .outerjoin(User, User.id == Judgment.assessor_id)
         .where(*conditions, Judgment.cannot_judge | Judgment.grade.is_not(None), LATEST)
@@ -145,14 +145,15 @@ def _cases(work: TrackWork, topics: Sequence[Topic], *conditions: ColumnElement[
     )
     models, rows = model_sources(work.session, work.track), {topic.id: topic for topic in topics}
     cases: dict[int, dict[str, Case]] = {topic: {} for topic in rows}
-    for row in work.session.execute(query):
-        if (topic := rows.get(row.topic_id)) is None:
+    found = work.session.connection().execute(query)
+    for number, document, person, name, grade, passed, is_ruling, note, passages, official_grade, basis in found:
+        if (topic := rows.get(number)) is None:
             continue
-        one = cases[topic.id].setdefault(row.document, Case(topic.name, row.document, row.official, row.basis, []))
-        primary = row.assessor_id == topic.primary_assessor_id and not row.adjudication
-        standing = primary, row.assessor_id in models, models.get(row.assessor_id, True)
-        vote = Vote(row.name or OPERATOR, row.grade, row.cannot_judge, *standing, row.note or "", row.passages or ())
-        if row.adjudication:
+        if (one := cases[number].get(document)) is None:
+            one = cases[number][document] = Case(topic.name, document, official_grade, basis, [])
+        standing = person == topic.primary_assessor_id and not is_ruling, person in models, models.get(person, True)
+        vote = Vote(name or OPERATOR, grade, passed, *standing, note or "", passages or ())
+        if is_ruling:
             one.ruling = vote
         else:
             one.votes.append(vote)

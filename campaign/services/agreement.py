@@ -17,6 +17,7 @@ from campaign.services.context import Context
 from campaign.services.judging_queries import model_sources, topic_ids, topic_names, user_names
 from campaign.services.names import name_key
 from campaign.services.permissions import Action
+from campaign.services.primaries import primaries_of
 
 # No name holds a slash, so this is nobody's.
 PEOPLE = "official/people"
@@ -75,7 +76,7 @@ def _named(sets: dict[str, Qrels], assessors: Sequence[str], track: Track) -> di
 def _against_people(session: Session, track: Track, labels: dict[str, Qrels], level: int) -> list[Agreement]:
     if grades.counted_models(session, track):  # the stored grades are then partly the models' own
         topics, names = topic_ids(track), topic_names(session, track)
-        found = official.outcomes(session, track, topics, official.primaries(session, track, topics), people_only=True)
+        found = official.outcomes(session, track, topics, primaries_of(session, track, topics), people_only=True)
         rows = [
             (names[topic], document, outcome.grade)
             for topic, documents in found.items()

@@ -84,7 +84,7 @@ def assign(
 
         seats.hand_out(session, work.track, scope)
         seats.fill(session, work.track, Assignment.topic_id.in_(scope))
-        pairs, changes = max(_seat_count(work) - before, 0), official.refresh_primaries(session, work.track, free)
+        pairs, changes = max(_seat_count(work) - before, 0), official.refresh_topics(session, work.track, free)
         names = list(user_names(session, people).values())
         summary = f"Assigned {counted(len(free), 'topic')} and {counted(pairs, 'pair')} to {', '.join(names)}"
         work.record(
@@ -133,7 +133,7 @@ def reassign(
                 moved += seats.vacate(session, here, Assignment.assessor_id == holder[topic], ~Assignment.done)
         moves = {topic: seats.Move(holder[topic], person) for topic, person in given.items()}
         seats.fill(session, work.track, Assignment.topic_id.in_(scope), moves=moves)
-        changes = official.refresh_primaries(session, work.track, sizes)
+        changes = official.refresh_topics(session, work.track, sizes)
         names = ", ".join(user_names(session, people).values())
         summary = f"Moved {counted(moved, 'pair')} of {counted(len(sizes), 'topic')} to {names}"
         work.record("assignment.move", summary, source=source, topics=topics and list(topics), changed=changes.total)

@@ -73,7 +73,7 @@ def assessors_qrels(session: Session, track: Track, *, models: bool = False) -> 
 
 def refresh(session: Session, track: Track) -> official.Changes:
     """Work out every official grade again, after a change to the track's rule."""
-    return official.refresh_topics(session, track, session.scalars(topic_ids(track, left_out_too=True)).all())
+    return official.refresh_all(session, track)
 
 
 def verify(session: Session, track: Track) -> list[str]:

@@ -24,6 +24,7 @@ from campaign.services import collections, official, seats
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import has_part, model_sources, topic_ids, unretracted
 from campaign.services.judgment_history import repeat_undos
+from campaign.services.judgments import check_grade
 from campaign.services.members import ensure_user, find_user
 from campaign.services.permissions import Action
 from campaign.services.topic_ids import TopicIds
@@ -68,6 +69,8 @@ def import_judgments(
     """Take in qrels as one assessor's, or with `model` as a model's labels. Any problem refuses the whole file."""
     with ctx.read(track, Action.IMPORT_JUDGMENTS) as work:
         progress("Checking the judgments", 0, None)
+        for grade in (grade_map or {}).values():
+            check_grade(work.track, grade)
         if grade_map and layout != "cranfield":
             grade_map = {grade: grade for grade in work.track.scale} | dict(grade_map)
         qrels = read_qrels(_as_file(source), TopicIds.of(work.session, work.track).rename, encoding, layout, grade_map)
@@ -99,7 +102,7 @@ def import_judgments(
         }
         insert_columns(work.session, Judgment, rows, **same)
         counts = model_sources(work.session, work.track).get(user.id, True)
-        changes = _follow(work, user.id, topics) if counts else official.Changes()
+        changes = _follow(work, batch, topics) if counts else official.Changes()
         batch.changed, number = changes.total, len(_batches(work))
         summary = (
             f"Import {number}: {counted(len(qrels), 'model label' if model else 'judgment')} by {user.name}; {changes}"
@@ -128,7 +131,7 @@ def retract(ctx: Context, track: str, number: int) -> official.Changes:
         session.execute(
             delete(NamedPrimary).where(NamedPrimary.assessor_id == batch.assessor_id, NamedPrimary.topic_id.in_(gone))
         )
-        changes = _follow(work, batch.assessor_id, list(session.scalars(touched)))
+        changes = _follow(work, batch, list(session.scalars(touched)))
         seats.hand_out(session, work.track, every)
         work.record("judgments.retract", f"Retracted import {number} by {name}; {changes}")
         return changes
@@ -156,11 +159,11 @@ def _batches(work: TrackWork) -> list[tuple[Import, str]]:
     return [(batch, name) for batch, name in work.session.execute(query)]
 
 
-def _follow(work: TrackWork, assessor: int, topics: list[int]) -> official.Changes:
-    """Bring the queue and the official grades into line with an assessor's judgments."""
-    changes = official.refresh_topics(work.session, work.track, topics)
+def _follow(work: TrackWork, batch: Import, topics: list[int]) -> official.Changes:
+    """Bring the queue and the official grades into line with a batch that has come or gone."""
+    changes = official.refresh_topics(work.session, work.track, topics, batch)
     every = topic_ids(work.track, left_out_too=True)
-    seats.match_judgments(work.session, Assignment.assessor_id == assessor, Assignment.topic_id.in_(every))
+    seats.match_judgments(work.session, Assignment.assessor_id == batch.assessor_id, Assignment.topic_id.in_(every))
     return changes
 
 

@@ -4,39 +4,61 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, Text, case, cast, delete, exists, select
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Select,
+    Text,
+    bindparam,
+    case,
+    cast,
+    delete,
+    exists,
+    false,
+    select,
+    tuple_,
+    union_all,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from campaign.db.bulk import insert_columns
-from campaign.db.models.judgments import Basis, Import, Judgment, ModelSource, NamedPrimary, OfficialGrade
-from campaign.db.models.pools import TopicAssignment
+from campaign.db.models.judgments import Basis, Import, Judgment, ModelSource, OfficialGrade
 from campaign.db.models.tracks import Topic, Track
 from campaign.errors import counted
 from campaign.services.grade_rule import decide
 from campaign.services.judging_queries import (
+    ASSESSOR,
     DOCUMENT,
     LATEST,
+    LATEST_GRADE,
     SEPARATOR,
     TOPIC,
     TRACK,
     joined,
     model_sources,
+    same_pair,
     topic_ids,
 )
+from campaign.services.primaries import primaries_of, set_primaries
 
 Topics = Collection[int] | Select[int]
+Pairs = CompoundSelect[int, str]
 
 # Work is done a few topics at a time, so that memory does not grow with the track.
 _TOPICS_AT_ONCE = 100
 _DOCUMENTS_AT_ONCE = 5000
 _RULING = 0  # in place of an assessor's id
 _VOTER = case((Judgment.adjudication, _RULING), else_=Judgment.assessor_id)
+_COUNTS = ~exists().where(ModelSource.track_id == TRACK, ModelSource.assessor_id == _VOTER, ~ModelSource.counted)
 _VOTES_ON_PAIR = select(_VOTER, Judgment.grade).where(
-    *(Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT, Judgment.grade.is_not(None), LATEST),
-    ~exists().where(ModelSource.track_id == TRACK, ModelSource.assessor_id == _VOTER, ~ModelSource.counted),
+    Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT, Judgment.grade.is_not(None), LATEST, _COUNTS
 )
 _STORED_FOR_PAIR = select(OfficialGrade.grade, OfficialGrade.basis, OfficialGrade.disagreement).where(
     OfficialGrade.topic_id == TOPIC, OfficialGrade.document == DOCUMENT
+)
+_FORGET = delete(OfficialGrade).where(
+    OfficialGrade.topic_id == TOPIC, OfficialGrade.document.in_(bindparam("documents"))
 )
 
 
@@ -68,22 +90,39 @@ class Changes(NamedTuple):
         return f"{counted(self.total, 'official grade')} changed{detail}"
 
 
-def refresh_topics(session: Session, track: Track, topics: Collection[int]) -> Changes:
-    """Work out these topics' primary assessors and official grades again."""
+def refresh_all(session: Session, track: Track) -> Changes:
+    """Work out every primary assessor and official grade again."""
     changes = [Changes()]
-    for some in _chunks(sorted(topics), _TOPICS_AT_ONCE):
-        chosen = primaries(session, track, some)
-        for topic in session.scalars(select(Topic).where(Topic.id.in_(some))):
-            topic.primary_assessor_id = chosen[topic.id]
+    for some in _chunks(session.scalars(topic_ids(track, left_out_too=True)).all(), _TOPICS_AT_ONCE):
+        chosen, _ = set_primaries(session, track, some)
         changes.append(_store(session, _stored(session, some), outcomes(session, track, some, chosen)))
     return Changes(*map(sum, zip(*changes, strict=True)))
 
 
-def refresh_primaries(session: Session, track: Track, topics: Collection[int]) -> Changes:
-    """The same, for those of the topics whose primary assessor is no longer the one that they had."""
-    every = topic_ids(track, left_out_too=True)
-    chosen, had = primaries(session, track, every), session.execute(every.add_columns(Topic.primary_assessor_id))
-    return refresh_topics(session, track, [topic for topic, old in had if topic in topics and chosen[topic] != old])
+def refresh_topics(session: Session, track: Track, topics: Collection[int], batch: Import | None = None) -> Changes:
+    """Follow any change of these topics' primary assessors, and a `batch` that was imported or retracted.
+
+    Assessors wait meanwhile, so only the pairs whose grade can have changed are worked out again.
+    """
+    changes = [Changes()]
+    for some in _chunks(sorted(topics), _TOPICS_AT_ONCE):
+        chosen, moved = set_primaries(session, track, some)
+        if not (moved or batch):
+            continue
+        _credit_agreed(session, track, {topic: chosen[topic] for topic in moved})
+        pairs: Pairs | None = None
+        # Where nothing had a grade, every pair is new, and listing them would only take time.
+        if session.scalar(select(exists().where(OfficialGrade.topic_id.in_(some)))) or not batch:
+            disputed, imported = OfficialGrade.__table__.alias().c, Judgment.__table__.alias().c
+            pairs = union_all(
+                select(disputed.topic_id, disputed.document).where(disputed.topic_id.in_(moved), disputed.disagreement),
+                select(imported.topic_id, imported.document).where(
+                    imported.topic_id.in_(some), imported.import_id == batch.id if batch else false()
+                ),
+            )
+        old, new = _stored(session, some, pairs), outcomes(session, track, some, chosen, pairs)
+        changes.append(_store(session, old, new))
+    return Changes(*map(sum, zip(*changes, strict=True)))
 
 
 def refresh_pair(session: Session, track: Track, topic: Topic, document: str) -> Changes:
@@ -96,31 +135,12 @@ def refresh_pair(session: Session, track: Track, topic: Topic, document: str) ->
     return _store(session, {topic.id: old}, {topic.id: new})
 
 
-def primaries(session: Session, track: Track, topics: Topics) -> dict[int, int | None]:
-    """The one whom the organiser named; else the one it was assigned to; else the first person imported for it."""
-    chosen: dict[int, int | None] = {}
-    for table in (TopicAssignment, NamedPrimary):
-        chosen.update(
-            session.execute(select(table.topic_id, table.assessor_id).where(table.topic_id.in_(topics))).all()
-        )
-    covers = select(Judgment.id).where(Judgment.topic_id == Topic.id, Judgment.import_id == Import.id)
-    first_imported = (
-        select(Import.assessor_id)
-        .where(Import.track_id == track.id, ~Import.model, Import.retracted_at.is_(None))
-        .where(covers.correlate(Topic, Import).exists())
-        .order_by(Import.id)
-        .limit(1)
-        .scalar_subquery()
-    )
-    imported = session.execute(select(Topic.id, first_imported).where(Topic.id.in_(topics)))
-    return {topic: chosen.get(topic, assessor) for topic, assessor in imported}
-
-
 def outcomes(
     session: Session,
     track: Track,
     topics: Topics,
     primary: dict[int, int | None],
+    only: Pairs | None = None,
     *,
     people_only: bool = False,
 ) -> Outcomes:
@@ -136,7 +156,7 @@ def outcomes(
             Judgment.document,
             joined(cast(_VOTER, Text) + " " + cast(Judgment.grade, Text)).label("votes"),
         )
-        .where(Judgment.topic_id.in_(topics), Judgment.grade.is_not(None), _VOTER.not_in(ignored), LATEST)
+        .where(_within(Judgment, topics, only), Judgment.grade.is_not(None), _VOTER.not_in(ignored), LATEST)
         .group_by(Judgment.topic_id, Judgment.document)
         .subquery()
         .c
@@ -155,7 +175,7 @@ def faults(session: Session, track: Track) -> Iterator[str]:
     every = session.scalars(select(Topic).where(Topic.track_id == track.id).order_by(Topic.position)).all()
     for topics in _chunks(every, _TOPICS_AT_ONCE):
         some = [topic.id for topic in topics]
-        chosen = primaries(session, track, some)
+        chosen = primaries_of(session, track, some)
         stored, right = _stored(session, some), outcomes(session, track, some, chosen)
         for topic in topics:
             if topic.primary_assessor_id != chosen[topic.id]:
@@ -169,9 +189,26 @@ def _outcome(grades: dict[int, int], primary: int | None, track: Track) -> Outco
     return Outcome(*decide(grades, ruling, primary, track.grade_rule == "majority"), len(set(grades.values())) > 1)
 
 
-def _stored(session: Session, topics: Topics) -> Outcomes:
+def _credit_agreed(session: Session, track: Track, primary: dict[int, int | None]) -> None:
+    """A grade that nobody disputes stays under a new primary assessor. Only whose it is can change."""
+    if not primary or track.grade_rule == "majority":
+        return
+    theirs = exists().where(same_pair(Judgment, OfficialGrade), Judgment.assessor_id == ASSESSOR, LATEST_GRADE, _COUNTS)
+    basis = case((theirs, Basis.PRIMARY.value), else_=Basis.UNANIMOUS.value)
+    agreed = OfficialGrade.topic_id == TOPIC, ~OfficialGrade.disagreement, OfficialGrade.basis != Basis.ADJUDICATOR
+    topics = [{"track": track.id, "topic": topic, "assessor": assessor} for topic, assessor in primary.items()]
+    session.connection().execute(update(OfficialGrade).where(*agreed).values(basis=basis), topics)
+
+
+def _within(table: type[Judgment | OfficialGrade], topics: Topics, only: Pairs | None) -> ColumnElement[bool]:
+    if only is None:
+        return table.topic_id.in_(topics)
+    return tuple_(table.topic_id, table.document).in_(select(only.subquery()))
+
+
+def _stored(session: Session, topics: Topics, only: Pairs | None = None) -> Outcomes:
     alike = OfficialGrade.topic_id, OfficialGrade.grade, OfficialGrade.basis, OfficialGrade.disagreement
-    query = select(*alike, joined(OfficialGrade.document)).where(OfficialGrade.topic_id.in_(topics))
+    query = select(*alike, joined(OfficialGrade.document)).where(_within(OfficialGrade, topics, only))
     found: Outcomes = {}
     for topic, grade, basis, differ, documents in session.execute(query.group_by(*alike)):
         found.setdefault(topic, {}).update(dict.fromkeys(documents.split(SEPARATOR), Outcome(grade, basis, differ)))
@@ -194,8 +231,7 @@ def _store(session: Session, old: Outcomes, new: Outcomes) -> Changes:
         documents = _differing(before, after)
         moves.update(zip(map(before.get, documents), map(after.get, documents), strict=True))
         for stale in _chunks([each for each in documents if each in before], _DOCUMENTS_AT_ONCE):
-            here = OfficialGrade.topic_id == topic, OfficialGrade.document.in_(stale)
-            session.connection().execute(delete(OfficialGrade).where(*here))
+            session.connection().execute(_FORGET, {"topic": topic, "documents": stale})
         fresh = [each for each in documents if each in after]
         columns["topic_id"] += [topic] * len(fresh)
         columns["document"] += fresh

@@ -37,7 +37,7 @@ def name_primary(
                 session.delete(named)
         session.flush()
         session.add_all(NamedPrimary(topic_id=topic, assessor_id=user.id) for topic in rows if user)
-        changes = official.refresh_primaries(session, work.track, rows)
+        changes = official.refresh_topics(session, work.track, rows)
         summary = f"The primary assessor of {counted(len(rows), 'topic')} is now {user.name if user else 'the default'}"
         work.record("judgments.primary", f"{summary}; {changes}", topics=[topic.name for topic in rows.values()])
         return changes

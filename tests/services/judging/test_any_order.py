@@ -10,10 +10,10 @@ from sqlalchemy import select
 from campaign.db.models.judgments import Judgment
 from campaign.db.models.pools import Assignment, Order
 from campaign.errors import InputError, NotFoundError, StateError
-from campaign.services import assignments, grades, imports, judgments, pools, queue, sources, workloads
+from campaign.services import adjudication, assignments, grades, imports, judgments, pools, queue, sources, workloads
 from campaign.services.context import Context
 from campaign.services.judging_queries import LATEST_GRADE
-from tests.judging import assigned, judge_all, official, pooled_track, take_in, upcoming
+from tests.judging import assigned, in_track, judge_all, official, pooled_track, take_in, upcoming
 
 RUNS = {"r1": {"1": "a b c d e", "2": "f g h i"}, "r2": {"1": "b v a w x", "2": "g y z f"}}
 NAMES = ["one", "two", "three"]
@@ -33,8 +33,10 @@ def act(ctx, people, seen, chance):
         lambda: pools.build(ctx, "t", chance.randint(1, 3)),
         lambda: pools.build(ctx, "t", 5, strategy="max-mean", budget=3),
         lambda: take_in(ctx, "outsider", {topic: f"{document}={grade}"}),
+        lambda: take_in(ctx, "other", {topic: f"{document}={grade} unpooled={chance.randrange(2)}"}),
+        lambda: adjudication.adjudicate(ctx, "t", topic, document, chance.choice([grade, None])),
         lambda: imports.retract(ctx, "t", chance.randint(1, 3)),
-        lambda: sources.name_primary(ctx, "t", chance.choice([name, None])),
+        lambda: sources.name_primary(ctx, "t", chance.choice([name, "other", None])),
     ]
     with suppress(InputError, NotFoundError, StateError):
         chance.choice(actions)()
@@ -53,7 +55,7 @@ def test_any_order_of_actions(sqlite_url, seed):
             given = set(session.execute(graded.where(Judgment.import_id.is_(None))))
             assert given == set(session.execute(done))
             assert max(Counter(row[:2] for row in given).values(), default=0) <= 2
-    official(ctx)
+        assert in_track(ctx, grades.verify) == []
 
     for person in people * 2:
         judge_all(person)

@@ -252,3 +252,22 @@ def test_two_assessors_overall_is_their_own_agreement(ctx):
     report = agreement.report(ctx, "t")
     assert report.overall.confusion == report.pairs[0].confusion == [[2, 0], [4, 2]]
     assert report.overall.values["cohen_kappa"] == pytest.approx(0.2)
+
+
+def test_a_new_primary_changes_disputed_grades_and_whose_the_agreed_ones_are(ctx):
+    make_track(ctx)
+    take_in(ctx, "first", {"1": "a=1 b=1 c=1 d=1"})
+    take_in(ctx, "second", {"1": "a=1 b=0 d=0 e=0"})
+    take_in(ctx, "labeller", {"1": "a=0 c=0"}, model=True)
+    tracks.close_track(ctx, "t")
+    adjudication.adjudicate(ctx, "t", "1", "d", 1)
+    assert sources.name_primary(ctx, "t", "second") == (0, 1, 0)
+    assert official(ctx) == {("1", "a"): 1, ("1", "b"): 0, ("1", "c"): 1, ("1", "d"): 1, ("1", "e"): 0}
+    bases = [adjudication.case(ctx, "t", "1", document).basis for document in "abcde"]
+    assert bases == [Basis.PRIMARY, Basis.PRIMARY, Basis.UNANIMOUS, Basis.ADJUDICATOR, Basis.PRIMARY]
+
+
+def test_a_grade_cannot_be_mapped_off_the_scale(ctx):
+    make_track(ctx)
+    with pytest.raises(InputError, match="The grade 9 is not on the scale"):
+        take_in(ctx, "first", {"1": "a=5"}, grade_map={5: 9})
