@@ -45,9 +45,8 @@ class Desk:
         return self.page.locator(selector)
 
     def look(self):
-        """Wait until the document has been in view long enough to be graded, and give its id."""
-        self.page.wait_for_selector("body[data-seen]", state="attached")
-        return self["#document-id"].inner_text()
+        """Wait until a document is in view and no earlier press is being stored, and give its id."""
+        return self["[data-sight=open] #document-id"].text_content()
 
     def press(self, *keys):
         for key in keys:
@@ -62,8 +61,12 @@ class Desk:
 
     def saved(self):
         """Wait for the last press to be stored and then acknowledged."""
-        self.page.wait_for_selector("body[data-seen], [data-pause=done]:not([hidden])", state="attached")
+        expect(self["[data-sight=open], [data-sight=none] [data-pause=done]:not([hidden])"]).to_be_attached()
         self.unsaved(0)
+
+    def reconnect(self):
+        """Make the page try again now, as it does when its window is returned to."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
 
     def sign_in(self, site, name):
         """Sign in elsewhere in this browser, which makes the page's CSRF token stale."""

@@ -90,8 +90,9 @@ def test_two_assessors_judge_through_a_dropped_connection_and_an_organiser_adjud
         if tab == "Disagreements":
             inspect_page(page, "adjudication")
         for _ in range(count):
-            document = desk.look()
-            desk.press(str(right[document]))
+            expect(desk["#pane"]).to_be_focused()
+            document = desk["#document-id"].text_content()
+            page.keyboard.press(str(right[document]))
             expect(page.get_by_role("status")).to_contain_text(f"{document}: ruled")
 
     page.get_by_role("link", name="Grades", exact=True).click()

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 from campaign.services import desk as own
 from tests.web.judging.desk import DESK, FIRST, Desk, judging_track, official, stored
 
+PRESS_AT_ONCE = """keys => [...keys].map(key => new KeyboardEvent("keydown", {key, bubbles: true}))
+    .forEach(press => document.body.dispatchEvent(press))"""
+
 
 def key_down(desk, key, code, **more):
     """A press as another layout, or an input method, reports it."""
@@ -41,8 +44,8 @@ def test_grade_undo_back_skip_and_cannot_judge(site, visit):
     assert official(site) == {"d1": 2, "d2": 0, "d4": 1, "d5": 1, "d6": 1}
 
 
-def test_typing_modifiers_held_keys_and_unseen_documents_never_grade(site, visit):
-    judging_track(site)
+def test_typing_modifiers_and_held_keys_never_grade_but_every_other_press_does(site, visit):
+    judging_track(site, pooled={"1": "d1 d2 d3 d4 d5 d6 d7"})
     desk = Desk(visit(FIRST, DESK))
     keyboard = desk.page.keyboard
     desk.press("n", "2", "s", "Escape", "t", "1", "Enter", "Escape")
@@ -57,23 +60,28 @@ def test_typing_modifiers_held_keys_and_unseen_documents_never_grade(site, visit
     desk.look()
     keyboard.down("1")
     keyboard.up("1")
-    # A second press in the very moment that the next document appears.
-    desk.page.evaluate("""new MutationObserver((_, observer) => {
+    # The second press comes while the first is being stored, and the third as its document appears.
+    desk.page.evaluate(f"""new MutationObserver((_, observer) => {{
+        if (document.getElementById("document-id").textContent !== "d4") return;
         observer.disconnect();
-        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "2", bubbles: true}));
-    }).observe(document.getElementById("document-id"), {childList: true})""")
-    desk.press("0")
-    expect(desk["#said"]).to_contain_text("Too soon")
+        ({PRESS_AT_ONCE})("1");
+    }}).observe(document.getElementById("document-id"), {{childList: true}})""")
+    desk.page.evaluate(PRESS_AT_ONCE, "02")
+    desk.shows("d5")
 
-    desk.look()
     desk["[data-grade='2']"].click()
     desk.look()
     desk.page.mouse.down(click_count=2)
     desk.page.mouse.up(click_count=2)
     desk.press("Space", "Enter")
+    # The next document must not take the focus from a box that was entered meanwhile.
+    desk.page.evaluate(PRESS_AT_ONCE, "st")
+    desk.shows("d7")
+    keyboard.press("1")
+    expect(desk["#term"]).to_have_value("1")
     desk.saved()
-    assert stored(site) == [("d1", 1), ("d2", 0), ("d3", 2)]
-    assert [each.note for each in own.judgments(site.as_user(FIRST), "t")[0]] == ["", "", "2s"]
+    assert stored(site) == [("d1", 1), ("d2", 0), ("d3", 2), ("d4", 1), ("d5", 2)]
+    assert [each.note for each in own.judgments(site.as_user(FIRST), "t")[0]] == ["", "", "", "", "2s"]
 
 
 def test_keys_work_on_other_layouts_and_for_negative_and_two_digit_grades(site, visit):
@@ -92,13 +100,13 @@ def test_keys_work_on_other_layouts_and_for_negative_and_two_digit_grades(site, 
 
 
 def test_a_document_without_text_is_not_graded_unread_and_a_new_topic_is_announced(site, visit):
-    judging_track(site, pooled={"1": "absent", "2": "d1"})
+    judging_track(site, pooled={"1": "absent", "2": "also-absent"})
     desk = Desk(visit(FIRST, DESK))
     desk.press("1")
     expect(desk["#said"]).to_have_text("There is no text to grade.")
     desk.page.get_by_role("button", name="I have read it elsewhere").click()
     desk.press("2")
-    expect(desk["#new-topic"]).to_have_text("New topic: Title 2")
+    expect(desk["#new-topic:visible"]).to_have_text("New topic: Title 2")
     expect(desk["#said"]).to_contain_text("New topic: Title 2")
     desk.saved()
     assert stored(site) == [("absent", 2)]

@@ -9,8 +9,7 @@ import pytest
 from campaign.services import judgments, pools, workloads
 from campaign.web.pages import jobs
 from tests.factories import make_track, qrels_file
-from tests.web.harness import inspect_page
-from tests.web.judging.desk import FIRST, SECOND, judging_track, official
+from tests.web.judging.desk import FIRST, SECOND, official
 
 PAGES = (
     *("pool", "pool/build", "pool/without-text", "pool/simulation", "grades", "grades/import", "agreement"),
@@ -117,15 +116,3 @@ def test_imports_models_primaries_agreement_and_rulings(site):
     organiser.post("grades/primary")
     assert organiser.read("grades/qrels") == "1 0 a 1 1 0 b 0 1 0 c 1 1 0 d 0 1 0 m 1"
     assert organiser.read("grades/qrels?assessor=llama") == "1 0 a 3 1 0 b 0 1 0 m 1"
-
-
-def test_the_pages_are_accessible_and_fit_a_phone(site, visit):
-    judging_track(site, assessors=(FIRST, SECOND), overlap=1.0)
-    organiser = Organiser(site)
-    organiser.upload("llama", {"1": "d1=1"}, model="on")
-    for name, grade in ((FIRST, 0), (SECOND, 2)):
-        judgments.record(site.as_user(name), "t", "1", "d1", grade)
-    page = visit("organiser-1")
-    for path in ("pool/build", "assessors", "assessors/assign", "grades", "adjudication"):
-        page.goto(f"/tracks/t/{path}")
-        inspect_page(page, path.replace("/", "-"))

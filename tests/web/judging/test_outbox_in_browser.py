@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from itertools import count
 
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
@@ -55,22 +56,32 @@ def test_only_the_servers_own_answer_counts_as_saved_and_a_retry_counts_once(sit
         lambda route: route.fulfill(status=200, content_type="text/html", body="<p>Welcome to our wireless network"),
         lambda route: (route.fetch(), route.abort()),
     ]
-    desk.page.route(SAVES, lambda route: mishaps.pop(0)(route) if mishaps else route.continue_())
-    desk.press("2")
+    tries = count(1)
+    desk.page.route(SAVES, lambda route: mishaps.pop(0)(route) if mishaps else route.abort())
+    with desk.page.expect_event("requestfailed", lambda request: request.method == "POST" and next(tries) == 2):
+        desk.press("2")
     expect(desk["#trouble"]).to_contain_text("cannot be reached")
+    desk.unsaved(1)
+    desk.page.unroute(SAVES)
+    desk.reconnect()
     desk.saved()
     assert (mishaps, stored(site)) == ([], [("d1", 2)])
 
 
-def test_a_late_retry_leaves_a_later_grade_standing(site, visit):
+def test_a_late_retry_and_its_undo_leave_a_later_grade_standing(site, visit):
     judging_track(site)
     desk = Desk(visit(FIRST, DESK))
     cut_off(desk)
     desk.press("1")
     desk.unsaved(1)
     judgments.record(site.as_user(FIRST), "t", "1", "d1", 2)
+    desk.press("u")
+    desk.unsaved(2)
     desk.page.context.unroute(SAVES)
+    desk.reconnect()
     expect(desk["#said"]).to_contain_text("a later judgment of yours stands")
+    expect(desk["#own-state"]).to_have_text("You gave 2 · Answers it")
+    desk.saved()
     assert stored(site) == [("d1", 2)]
 
 
@@ -110,15 +121,15 @@ def test_grades_wait_through_a_restart_an_ended_session_and_another_persons_turn
     theirs = desk.another_tab()
     expect(theirs.page.get_by_role("heading", name="All done")).to_be_visible()
     theirs.unsaved(0)
-    desk.page.evaluate("dispatchEvent(new Event('focus'))")
+    desk.reconnect()
     expect(desk.page.get_by_role("heading", name="Someone else has signed in")).to_be_visible()
     expect(desk["#main"]).to_be_hidden()
     desk.page.keyboard.press("1")
     assert stored(site) == [("d1", 1)]
 
-    desk.sign_in(site, FIRST)
     with desk.page.expect_response(lambda response: response.ok and '"d3"' in (response.request.post_data or "")):
-        desk.page.evaluate("dispatchEvent(new Event('focus'))")
+        desk.sign_in(site, FIRST)
+        desk.reconnect()
     assert stored(site) == [("d1", 1), ("d2", 2), ("d3", 0)]
 
 
@@ -145,11 +156,27 @@ def test_a_refused_grade_stays_until_its_owner_discards_it_and_holds_up_no_other
 def test_the_page_does_not_advance_if_the_browser_cannot_store_the_grade(site, visit):
     judging_track(site)
     desk = Desk(visit(FIRST, DESK))
+    desk.look()
     desk.page.evaluate("() => { IDBObjectStore.prototype.add = () => { throw new DOMException('Disk full'); }; }")
     desk.press("1")
     expect(desk["#said"]).to_contain_text("That was not stored")
     assert (desk.look(), stored(site)) == ("d1", [])
     assert "Disk full" in visit.faults.pop()
+
+
+def test_a_key_pressed_while_no_document_is_on_screen_does_nothing(site, visit):
+    judging_track(site)
+    judgments.record(site.as_user(FIRST), "t", "1", "d1", 2)
+    desk = Desk(visit(FIRST, DESK))
+    desk.page.route("**/queue/item?*", lambda route: route.abort())
+    desk.press("b")
+    expect(desk["[data-pause=waiting]"]).to_be_visible()
+    desk.page.keyboard.press("0")
+    desk.page.unroute("**/queue/item?*")
+    desk.reconnect()
+    assert desk.look() == "d1"
+    desk.saved()
+    assert stored(site) == [("d1", 2)]
 
 
 def test_an_adaptive_pool_is_judged_to_the_end_of_its_budget(site, visit):

@@ -1,12 +1,13 @@
-"""How the judging page sets a document, and the assessor's lists."""
+"""How the judging page sets a document, and how the lists look."""
 
 from playwright.sync_api import expect
 
 from campaign.formats.topics import Topic
 from campaign.services import desk as own
-from campaign.services import judgments, queue, topics
+from campaign.services import imports, judgments, queue, topics
+from tests.factories import qrels_file
 from tests.web.harness import inspect_page
-from tests.web.judging.desk import DESK, FIRST, Desk, judging_track, official
+from tests.web.judging.desk import DESK, FIRST, SECOND, Desk, judging_track, official
 
 FILLER = "Nothing in this paragraph bears on what was asked, however long it goes on.\n\n" * 40
 ANSWER = "Goldfish keep growing for as long as they live, if the pond is large enough."
@@ -47,7 +48,12 @@ def test_a_long_document_has_a_summary_hits_own_terms_and_marked_passages(site, 
     expect(desk[".summary"]).to_have_count(0)
     desk.press("b")
     expect(desk["#note"]).to_have_value("A draft")
+    desk.saved()
     desk["#note"].fill("A second thought")
+    desk.page.evaluate("addEventListener('change', event => event.stopPropagation(), true)")  # as in a crash
+    desk.page.reload()
+    desk.press("b")
+    expect(desk["#note"]).to_have_value("A second thought")
     desk.page.get_by_role("button", name="Forward").click()
     desk.shows("d2")
     desk.saved()
@@ -110,3 +116,15 @@ def test_own_judgments_are_filtered_and_revised_one_after_another(site, visit):
     page.get_by_role("link", name="Back to the list").click()
     expect(page.get_by_role("heading", name="No judgment of yours matches")).to_be_visible()
     assert official(site) == {"d1": 0, "d2": 0, "d3": 2}
+
+
+def test_the_organisers_pages_are_accessible_and_fit_a_phone(site, visit):
+    judging_track(site, assessors=(FIRST, SECOND), overlap=1.0)
+    imports.import_judgments(site.ctx, "t", qrels_file({"1": "d1=1"}), "llama", model=True)
+    for name, grade in ((FIRST, 0), (SECOND, 2)):
+        judgments.record(site.as_user(name), "t", "1", "d1", grade)
+    page = visit(site.add("organiser-1", "organiser"), "/tracks/t/pool/build")
+    inspect_page(page, "pool-build")
+    for path in ("assessors", "assessors/assign", "grades", "adjudication"):
+        page.goto(f"/tracks/t/{path}")
+        inspect_page(page, path.replace("/", "-"))

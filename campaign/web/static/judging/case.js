@@ -5,7 +5,6 @@ import { listen } from "./keys.js";
 import { byId, setup } from "./page.js";
 import { paint } from "./passages.js";
 import { setDocument } from "./reader.js";
-import * as sight from "./sight.js";
 import { resize } from "./text-size.js";
 
 const commands = {
@@ -24,11 +23,11 @@ const commands = {
 listen((command, event, grade) => commands[command]?.(event, grade));
 for (const button of document.querySelectorAll("[data-command]")) button.onclick = commands[button.dataset.command];
 for (const button of document.querySelectorAll("[data-grade]")) {
-  button.addEventListener("click", (event) => sight.hadSeen(event.timeStamp) || event.preventDefault());
+  // The second half of a double click is no ruling on the next pair.
+  button.addEventListener("click", (event) => event.detail === 2 && event.preventDefault());
 }
 
 setDocument(byId("document"), setup.display);
 paint(setup.passages);
 hits.reset();
 byId("pane").focus();
-sight.begin(false);

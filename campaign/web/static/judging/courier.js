@@ -58,17 +58,23 @@ export async function discard(change) {
   await waiting();
 }
 
+// The undo of a change that did not count must not be sent: it would take back another judgment instead.
+async function dropUndoOf(change) {
+  const undo = (await outbox.all()).find((later) => later.undoes === change.body.key);
+  if (undo) await outbox.remove(undo.id);
+  return Boolean(undo);
+}
+
 async function deliverOne(change) {
   try {
     const answer = await post(change.path, change.body);
+    if (answer.status === "superseded") await dropUndoOf(change);
     await outbox.remove(change.id);
     report(null);
     announce("saved", change, answer);
   } catch (failure) {
     if (failure.kind !== "refused") throw failure;
-    // Its undo must not be sent: that would take back an earlier judgment instead.
-    const undo = (await outbox.all()).find((later) => later.undoes === change.body.key);
-    if (undo) for (const each of [undo, change]) await outbox.remove(each.id);
+    if (await dropUndoOf(change)) await outbox.remove(change.id);
     else await outbox.amend(change.id, { refusal: failure.message });
     announce("refused", change);
   }

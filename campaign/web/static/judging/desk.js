@@ -16,51 +16,65 @@ import * as view from "./view.js";
 
 const { say } = view;
 let turn = Promise.resolve();
+let failures = 0;
 
 // Writing to the outbox takes a moment, and commands must not overtake each other meanwhile.
 function inTurn(act) {
-  turn = turn.then(act).catch((failure) => {
+  const failuresBefore = failures;
+  // A press behind a command that failed was meant for a document that never came.
+  const unlessStranded = () => failures === failuresBefore && act();
+  turn = turn.then(unlessStranded).catch((failure) => {
+    failures += 1;
     courier.fail(failure);
     say(failure.kind ? "That needs the server, which cannot be reached." : "That was not stored.", "error");
     view.render(true);
   });
 }
 
-// From this moment no press is taken for the document in view: a quick one after "undo" is meant for another.
-function leave(act) {
-  sight.lose();
-  inTurn(async () => {
-    await act();
-    view.moved();
-  });
+async function leave(act) {
+  sight.leave();
+  await act();
+  view.moved();
 }
 
-// Store something about the document in view, then go on to the next.
-function decide(event, store) {
-  const item = view.inView();
-  if (!item) return;
-  // The second half of a slow double click is no decision about the next document.
-  const isSlip = event.detail === 2 && event.pointerType !== "touch";
-  if (isSlip || !sight.hadSeen(event.timeStamp)) return say("Too soon: that press was ignored.", "error");
-  const [pair, seconds, said, wasAtFront] = [pairOf(item), sight.secondsSpent(), remarks.remarks(), trail.atFront()];
-  leave(async () => {
-    const label = await store(loaded(pair) ?? item, said, seconds);
-    trail.passed(pair);
+// `act` is given the document that is in view when the press has its turn.
+function decide(event, act) {
+  // The second half of a double click is no decision about the next document.
+  if (event.detail === 2 && event.pointerType !== "touch") return say("A double click counts once.");
+  if (!sight.hadDocument(event.timeStamp)) return;
+  inTurn(() => view.inView() && act(view.inView()));
+}
+
+// Store something about a document, then go on to the next.
+function settle(item, store) {
+  const wasAtFront = trail.atFront();
+  return leave(async () => {
+    const label = await store();
+    trail.passed(pairOf(item));
     if (!wasAtFront) trail.step(1);
     say(`${item.document}: ${label}.`);
   });
 }
 
-const judge = (event, verdict) =>
-  decide(event, async (item, said, seconds) => {
-    const label = await changes.judge(item, { ...verdict, ...said }, seconds);
+const judge = (item, verdict) =>
+  settle(item, async () => {
+    const label = await changes.judge(item, { ...verdict, ...remarks.remarks() }, sight.secondsSpent());
     remarks.dropDraft(item);
     return label;
   });
 
+// On a document that has its grade already, a changed note or passage is saved by itself.
+async function saveRemarks(item, said) {
+  const { own } = (item && loaded(pairOf(item))) ?? {};
+  if (!own || !isJudged(own)) return;
+  if (said.note !== own.note || JSON.stringify(said.passages) !== JSON.stringify(own.passages)) {
+    await changes.judge({ ...item, own }, { grade: own.grade, cannot_judge: own.cannot_judge, ...said });
+  }
+  remarks.dropDraft(item);
+}
+
 async function undo() {
   const pair = changes.lastChanged();
-  if (!pair) return say("There is nothing to undo.");
   const item = loaded(pair) ?? (await fetchItem(pair));
   const { note, passages } = item.own;
   await changes.undo(item);
@@ -72,13 +86,15 @@ async function undo() {
 }
 
 function go(by) {
-  leave(() => {
-    const item = view.inView();
-    const isPassing = by > 0 && trail.atFront() && item && isJudged(item.own);
+  const item = view.inView();
+  const isPassing = by > 0 && trail.atFront() && item && isJudged(item.own);
+  if (by < 0 && trail.atStart()) return say("Earlier judgments are in your list (L).");
+  if (by > 0 && trail.atFront() && !isPassing) return say(item ? "Grade this one, or skip it (S)." : "");
+  return leave(async () => {
+    // A note that was still being typed when the page was last closed is only a draft so far.
+    if (item && remarks.hasDraft(item)) await saveRemarks(item, remarks.remarks());
     if (isPassing) trail.passed(pairOf(item));
-    const isStuck = by < 0 ? trail.atStart() : trail.atFront() && !isPassing;
-    const hint = by < 0 ? "Earlier judgments are in your list (L)." : "Grade this one, or skip it (S).";
-    say(isStuck ? hint : "");
+    say("");
     trail.step(by);
   });
 }
@@ -91,19 +107,19 @@ function mark() {
 }
 
 const commands = {
-  grade(event, grade) {
-    if (view.canGrade()) judge(event, { grade, cannot_judge: false });
-    else if (view.inView()) say("There is no text to grade.", "error");
-  },
-  cannotJudge: (event) => judge(event, { grade: null, cannot_judge: true }),
-  skip(event) {
-    if (view.inView() && isJudged(view.inView().own)) go(1);
-    else decide(event, (item) => changes.skip(item).then(() => "skipped for later"));
-  },
-  undo: () => leave(undo),
-  back: () => go(-1),
-  forward: () => go(1),
-  resume: () => go(Infinity),
+  grade: (event, grade) =>
+    decide(event, (item) =>
+      view.canGrade() ? judge(item, { grade, cannot_judge: false }) : say("There is no text to grade.", "error"),
+    ),
+  cannotJudge: (event) => decide(event, (item) => judge(item, { grade: null, cannot_judge: true })),
+  skip: (event) =>
+    decide(event, (item) =>
+      isJudged(item.own) ? go(1) : settle(item, () => changes.skip(item).then(() => "skipped for later")),
+    ),
+  undo: () => inTurn(() => (changes.lastChanged() ? leave(undo) : say("There is nothing to undo."))),
+  back: () => inTurn(() => go(-1)),
+  forward: () => inTurn(() => go(1)),
+  resume: () => inTurn(() => go(Infinity)),
   mark,
   note: remarks.focusNote,
   terms: () => byId("term").focus(),
@@ -130,16 +146,9 @@ for (const button of document.querySelectorAll("[data-command], [data-grade]")) 
   button.addEventListener("click", (event) => run(command, event, Number(grade)));
 }
 
-// On a document that has its grade already, a changed note or passage is saved by itself.
 byId("remarks").addEventListener("change", () => {
   const [item, said] = [view.inView(), remarks.remarks()];
-  inTurn(async () => {
-    const { own } = (item && loaded(pairOf(item))) ?? {};
-    if (!own || !isJudged(own)) return;
-    if (said.note === own.note && JSON.stringify(said.passages) === JSON.stringify(own.passages)) return;
-    await changes.judge({ ...item, own }, { grade: own.grade, cannot_judge: own.cannot_judge, ...said });
-    remarks.dropDraft(item);
-  });
+  inTurn(() => saveRemarks(item, said));
 });
 
 courier.on("added", (change, madeHere) => {

@@ -18,6 +18,8 @@ const withoutNul = (text) => text.replaceAll("\0", "").toWellFormed();
 
 export const remarks = () => ({ note: withoutNul(note.value).trim(), passages: passages.map(withoutNul) });
 
+export const hasDraft = (owner) => localStorage.getItem(draftName(owner)) !== null;
+
 export const dropDraft = (owner) => localStorage.removeItem(draftName(owner));
 
 const keepDraft = () => localStorage.setItem(draftName(item), JSON.stringify(remarks()));

@@ -1,31 +1,35 @@
-// Whether the assessor can have seen the document: it has been painted, and for longer than a slip of the finger.
+// Whether a document was on screen when a key was pressed, and for how long this one has been.
 
-const GLANCE_MS = 200;
-// Long enough to break the rhythm of someone who has not noticed that the topic changed.
-const NEW_TOPIC_MS = 900;
+// A document that is being left stays on screen this long at most. desk.css then hides it.
+const LINGER_MS = 400;
+// Browsers round their clocks.
+const ROUNDING_MS = 1;
 
-let showing = null;
+// Since when one document has followed another without a gap.
+let unbrokenSince = Infinity;
+let leftAt = Infinity;
+let openedAt;
+
+export function begin() {
+  openedAt = performance.now();
+  if (unbrokenSince === Infinity || openedAt > leftAt + LINGER_MS) unbrokenSince = openedAt;
+  leftAt = Infinity;
+  document.body.dataset.sight = "open";
+  // A hidden tab gets no frames, and its time is not spent on the document.
+  requestAnimationFrame(() => (openedAt = performance.now()));
+}
+
+export function leave() {
+  leftAt = Math.min(leftAt, performance.now());
+  document.body.dataset.sight = "leaving";
+}
 
 export function lose() {
-  showing = null;
-  delete document.body.dataset.seen;
+  unbrokenSince = Infinity;
+  document.body.dataset.sight = "none";
 }
 
-export function begin(isNewTopic) {
-  lose();
-  const mine = (showing = { since: null, seenAt: Infinity });
-  // A hidden tab gets no frames, so the clock starts only when the document is on a screen.
-  requestAnimationFrame(() => {
-    mine.since = performance.now();
-    const seen = () => {
-      mine.seenAt = performance.now();
-      if (showing === mine) document.body.dataset.seen = "";
-    };
-    setTimeout(seen, isNewTopic ? NEW_TOPIC_MS : GLANCE_MS);
-  });
-}
+// `pressedAt` is the event's own time, since a key may have waited while the page was busy.
+export const hadDocument = (pressedAt) => pressedAt >= unbrokenSince - ROUNDING_MS && pressedAt < leftAt + LINGER_MS;
 
-// `pressedAt` is the event's own time: a key that waited while the page was busy was not meant for this document.
-export const hadSeen = (pressedAt) => Boolean(showing) && pressedAt >= showing.seenAt - 1;
-
-export const secondsSpent = () => (performance.now() - showing.since) / 1000;
+export const secondsSpent = () => (performance.now() - openedAt) / 1000;

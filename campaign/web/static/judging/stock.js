@@ -104,7 +104,9 @@ courier.on("saved", (change, answer) => {
   const item = items.get(pairOf(change.body));
   // New terms need new highlights, and a first judgment gives a pace.
   if (change.body.terms || stock.progress?.seconds_each === null) expire();
-  if (!answer.status || !item || item.own.order > answer.order) return;
+  const isSuperseded = answer.status === "superseded";
+  if (isSuperseded) expire();
+  if (!answer.status || !item || (item.own.order > answer.order && !isSuperseded)) return;
   const { grade, cannot_judge, order } = answer;
   item.own = { ...item.own, grade, cannot_judge, order };
   if (isJudged(item.own)) stock.upcoming = stock.upcoming.filter((each) => each !== pairOf(item));

@@ -7,6 +7,7 @@ import { settingOf } from "./scripts.js";
 
 const MOST_TERMS = 50;
 const LONG_TITLE = 100;
+const LIT_MS = 5000;
 
 let brief;
 let drawn;
@@ -35,6 +36,12 @@ export function show(shown) {
     .flatMap(([name, text]) => [element("dt", {}, name.replaceAll("_", " ")), element("dd", settingOf(text), text)]);
   byId("topic-fields").replaceChildren(...rows);
   byId("terms").replaceChildren(...brief.terms.map(termChip));
+}
+
+// It outlasts the topic's first document, which someone in a rhythm may have graded before they look up.
+export function lightUp() {
+  const lit = { backgroundColor: "var(--warn-soft)", boxShadow: "inset 0 0 0 3px var(--warn)" };
+  byId("topic-panel").animate([{ ...lit, offset: 0 }, { ...lit, offset: 0.8 }], LIT_MS);
 }
 
 const box = byId("term");

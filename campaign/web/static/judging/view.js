@@ -50,7 +50,7 @@ function draw(item) {
   hits.reset();
 }
 
-function open(item, hasMoved) {
+function open(item) {
   const isNewTopic = lastTopic !== undefined && lastTopic !== item.topic;
   const hasText = item.display.blocks.length > 0;
   [lastTopic, isReadable] = [item.topic, hasText || !setup.hasCollection];
@@ -59,13 +59,15 @@ function open(item, hasMoved) {
   remarks.show(item);
   const title = topic.titleOf(briefOf(item.topic));
   byId("new-topic").hidden = !isNewTopic;
-  byId("new-topic").lastElementChild.textContent = title;
+  byId("new-topic-title").textContent = title;
   byId("document-id").textContent = item.document;
   byId("pane").scrollTop = 0;
-  if (hasMoved || !isTyping()) focusDocument();
+  // Out of their box, the next characters would be taken for grades.
+  if (!isTyping()) focusDocument();
   const spoken = ` ${isNewTopic ? `New topic: ${title}. ` : ""}Now document ${item.document}.`;
   byId("said").append(element("span", { className: "unseen" }, spoken));
-  sight.begin(isNewTopic);
+  if (isNewTopic) topic.lightUp();
+  sight.begin();
 }
 
 function close(reason) {
@@ -74,6 +76,7 @@ function close(reason) {
   pause(reason);
   draw(null);
   remarks.show(null);
+  byId("new-topic").hidden = true;
   byId("document-id").textContent = "";
 }
 
@@ -124,7 +127,7 @@ export function render(hasMoved = false) {
     close(unavailable.has(pair) || isQueueRefused ? "unavailable" : isDone ? "done" : "waiting");
     shown = null;
   } else if (hasMoved || !shown || pairOf(shown) !== pair) {
-    open((shown = item), hasMoved);
+    open((shown = item));
   }
   refresh();
 }
