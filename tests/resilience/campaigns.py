@@ -32,6 +32,11 @@ def whole_campaign(ctx):
     return assessor
 
 
+def assessor_of(ctx):
+    """The context of the assessor in a copy of the whole campaign."""
+    return ctx.as_user(members.add_user(ctx, "assessor-1").user_id)
+
+
 def everything(ctx):
     """Each table's rows as the program reads them. As text, so that the order of a mapping's keys counts."""
     with ctx.database.read() as session:

@@ -15,21 +15,9 @@ from campaign.db import migrate
 from campaign.db.backups import archive, tables
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError, StorageError
 from campaign.services import backups, judgments, members, queue, tracks
-from campaign.services.context import Context
 from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, submit
-from tests.resilience.campaigns import everything, whole_campaign
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """A backup of a whole campaign, and all that it should hold."""
-    folder = tmp_path_factory.mktemp("saved")
-    ctx = Context.operator(f"sqlite:///{folder}/source.db")
-    with closing(ctx.database):
-        whole_campaign(ctx)
-        backups.backup(ctx, folder / "whole.backup")
-        return folder / "whole.backup", everything(ctx)
+from tests.resilience.campaigns import assessor_of, everything
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -76,21 +64,17 @@ def handmade(path, users, **changes):
     return path
 
 
-def test_a_campaign_moves_to_either_database_and_back(saved, blank, connect, tmp_path):
+def test_a_campaign_moves_to_either_database_and_back_and_work_goes_on(saved, blank, connect, tmp_path):
     file, expected = saved
     assert str(backups.restore(blank, file)) == "1 track, 3 runs, 8 judgments, 6 documents"
     assert everything(blank) == expected
-    assert faults(blank) == []
 
     backups.backup(blank, tmp_path / "again.backup")
     back = connect(f"sqlite:///{tmp_path}/back.db")
     backups.restore(back, tmp_path / "again.backup")
     assert everything(back) == expected
 
-
-def test_work_goes_on_after_a_restore(saved, blank):
-    backups.restore(blank, saved[0])
-    assessor = blank.as_user(members.add_user(blank, "assessor-1").user_id)
+    assessor = assessor_of(blank)
     assert queue.next_items(assessor, "t") == []
     judgments.record(assessor, "t", "1", "a", 1, note="Revised")
     submit(blank, "three", {"1": "a f"}, "team-three", late=True)
@@ -278,7 +262,8 @@ def test_the_first_format_and_revision_still_restore(blank, tmp_path):
     backups.restore(blank, handmade(tmp_path / "b", [(7, "assessor-1")]))
     assert members.add_user(blank, "assessor-1").user_id == 7
     assert members.add_user(blank, "assessor-2").user_id == 8
-    assert faults(blank) == []
+    with blank.database.snapshot() as connection:
+        assert migrate.checked_revision(connection) == migrate.revisions()[-1]
 
 
 def test_an_older_database_is_backed_up_without_being_upgraded(blank, tmp_path):

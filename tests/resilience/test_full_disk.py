@@ -13,7 +13,7 @@ from campaign.services import backups, imports, judgments, pools, tracks
 from campaign.services.results import releases
 from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, qrels_file, submit
-from tests.resilience.campaigns import everything, whole_campaign
+from tests.resilience.campaigns import assessor_of, everything
 
 
 @contextmanager
@@ -41,9 +41,8 @@ def failures(step, sizes):
     pytest.fail("It never had room enough")
 
 
-def test_a_step_that_runs_out_of_room_changes_nothing_and_can_be_repeated(connect, sqlite_url):
-    ctx = connect(sqlite_url)
-    assessor = whole_campaign(ctx)
+def test_a_step_that_runs_out_of_room_changes_nothing_and_can_be_repeated(copy):
+    ctx, assessor = copy, assessor_of(copy)
     for step in (
         lambda: judgments.record(assessor, "t", "1", "a", 1),
         lambda: submit(ctx, "three", {"1": "f e d"}, "team-three", late=True),
@@ -70,9 +69,8 @@ def test_the_message_names_the_full_disk(connect, sqlite_url):
     assert imports.list_imports(ctx, "t") == []
 
 
-def test_a_backup_or_restore_without_room_leaves_nothing(connect, sqlite_url, tmp_path):
-    ctx, file, target = connect(sqlite_url), tmp_path / "b", connect(f"sqlite:///{tmp_path}/restored.db")
-    whole_campaign(ctx)
+def test_a_backup_or_restore_without_room_leaves_nothing(copy, connect, tmp_path):
+    ctx, file, target = copy, tmp_path / "b", connect(f"sqlite:///{tmp_path}/restored.db")
     for _ in failures(lambda: backups.backup(ctx, file), range(0, 1 << 20, 30_000)):
         assert list(tmp_path.glob("b*")) == []
     for _ in failures(lambda: backups.restore(target, file), range(0, 1 << 22, 300_000)):

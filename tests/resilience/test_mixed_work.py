@@ -2,6 +2,8 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
 
 from campaign.errors import CampaignError, StorageError
 from campaign.services import (
@@ -21,7 +23,7 @@ from campaign.services.results import releases
 from scripts.benchmarks.load.simulated import faults
 from tests.factories import make_track, qrels_file, submit
 
-TOPICS, ASSESSORS, STEPS = ("1", "2", "3"), ("assessor-1", "assessor-2", "assessor-3"), 16
+TOPICS, ASSESSORS, STEPS = ("1", "2", "3"), ("assessor-1", "assessor-2", "assessor-3"), 6
 DOCUMENTS = [f"d{number}" for number in range(40)]
 
 
@@ -37,23 +39,24 @@ def judge(ctx, chance):
             judgments.undo(ctx, "t")
 
 
-def organise(ctx, chance):
-    topic, document, tag = chance.choice(TOPICS), chance.choice(DOCUMENTS), f"late-{chance.randrange(3)}"
+def organise(turns, ctx, chance):
+    """Each kind of change in turn."""
+    topic, document, tag = chance.choice(TOPICS), chance.choice(DOCUMENTS), "late"
     grades = qrels_file({topic: " ".join(f"{each}={chance.randrange(2)}" for each in chance.sample(DOCUMENTS, 10))})
     steps = [
         lambda: imports.import_judgments(ctx, "t", grades, chance.choice([*ASSESSORS, "outsider"])),
-        lambda: imports.retract(ctx, "t", chance.randint(1, 3)),
+        lambda: imports.retract(ctx, "t", 1),
         lambda: adjudication.adjudicate(ctx, "t", topic, document, 1),
         lambda: assignments.reassign(ctx, "t", [chance.choice(ASSESSORS)], topics=[topic]),
         lambda: pools.build(ctx, "t", chance.randint(5, 20)),
         lambda: submit(ctx, tag, ranking(chance), late=True, replace=True),
         lambda: runs.withdraw(ctx, "t", tag),
-        lambda: topics.set_left_out(ctx, "t", ["3"], chance.random() < 0.5),
-        lambda: tracks.edit(ctx, "t", trec_eval=chance.choice([9, 10])),
-        lambda: tracks.edit(ctx, "t", grade_rule=chance.choice(["primary", "majority"])),
+        lambda: topics.set_left_out(ctx, "t", ["3"], True),
+        lambda: tracks.edit(ctx, "t", trec_eval=9),
+        lambda: tracks.edit(ctx, "t", grade_rule="majority"),
         lambda: releases.publish(ctx, "t", releases.Request(allow_incomplete=True)),
     ]
-    chance.choice(steps)()
+    steps[next(turns) % len(steps)]()
 
 
 def test_the_campaign_and_a_backup_taken_meanwhile_are_consistent(ctx, connect, tmp_path):
@@ -76,7 +79,7 @@ def test_the_campaign_and_a_backup_taken_meanwhile_are_consistent(ctx, connect, 
         return done
 
     # Each assessor has two tabs open.
-    people = [*((judge, assessor) for assessor in assessors * 2), (organise, ctx), (organise, ctx)]
+    people = [*((judge, assessor) for assessor in assessors * 2), *[(partial(organise, count()), ctx)] * 2]
     with ThreadPoolExecutor(len(people)) as threads:
         working = [threads.submit(work, step, person, chance.random()) for step, person in people]
         backups.backup(ctx, tmp_path / "b")

@@ -56,7 +56,7 @@ def test_a_commit_without_an_answer_says_so_and_its_retry_counts_once(connect, p
     assert len(everything(ctx)["judgments"]) == before + 1
 
 
-def test_the_servers_defaults_change_nothing(cluster, connect, tmp_path):
+def test_the_servers_defaults_change_nothing(cluster, copy, connect, tmp_path):
     """Another collation, time zone, date style, isolation level, rounding and schema, and hasty commits."""
     url = cluster.new_database("--locale-provider=icu", "--icu-locale=en")
     with connect(url).database.schema_change() as connection:
@@ -65,8 +65,7 @@ def test_the_servers_defaults_change_nothing(cluster, connect, tmp_path):
                         "default_transaction_isolation = serializable", "bytea_output = escape",
                         "extra_float_digits = 0"):  # fmt: skip
             connection.exec_driver_sql(f"ALTER DATABASE {sa.make_url(url).database} SET {setting}")
-    ctx, source = connect(f"{url}&options=-csearch_path%3Down"), connect(f"sqlite:///{tmp_path}/source.db")
-    whole_campaign(source)
+    ctx, source = connect(f"{url}&options=-csearch_path%3Down"), copy
     for name in ("Zebra", "école", "_first"):
         members.add_user(source, name)
     backups.backup(source, tmp_path / "b")
@@ -80,18 +79,15 @@ def test_the_servers_defaults_change_nothing(cluster, connect, tmp_path):
         assert session.scalar(sa.text("SHOW transaction_isolation")) == "read committed"
 
 
-def test_a_backup_and_a_restore_outlast_the_servers_time_limits(connect, postgresql_url, tmp_path):
+def test_a_backup_and_a_restore_outlast_the_servers_time_limits(saved, connect, new_postgresql, tmp_path):
     def dawdle(step, done, total):
         if step.endswith(" users"):
             time.sleep(0.4)
 
-    source = connect(f"sqlite:///{tmp_path}/source.db")
-    members.add_user(source, "assessor-1")
-    backups.backup(source, tmp_path / "b")
-    limited = sa.make_url(postgresql_url).update_query_dict({"options": "-cidle_in_transaction_session_timeout=300"})
+    limited = sa.make_url(new_postgresql()).update_query_dict({"options": "-cidle_in_transaction_session_timeout=300"})
     ctx = connect(limited.render_as_string(hide_password=False))
-    backups.restore(ctx, tmp_path / "b", dawdle)
-    assert backups.backup(ctx, tmp_path / "again", dawdle).rows["users"] == 1
+    backups.restore(ctx, saved[0], dawdle)
+    assert backups.backup(ctx, tmp_path / "again", dawdle).rows["runs"] == 3
 
 
 def test_a_key_too_long_for_an_index_is_not_blamed_on_the_disk(connect, sqlite_url, postgresql_url, tmp_path):

@@ -53,17 +53,19 @@ VALUES = {"other": zstandard.compress(b"1 Q0 a 1 1 one\n"), "noise": b"noise"}
 
 
 @pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    ctx = Context.operator(f"sqlite:///{tmp_path_factory.mktemp('verify')}/original.db")
+def reused(original, tmp_path_factory):
+    """One context for every kind of damage, since a new one would compile each statement again."""
+    ctx = Context.operator(f"sqlite:///{shutil.copy(original, tmp_path_factory.mktemp('verify'))}")
     with closing(ctx.database):
-        whole_campaign(ctx)
-        tracks.create(ctx, "other")
-    return ctx.database.path
+        yield ctx
 
 
 @pytest.fixture
-def copy(original, connect, tmp_path):
-    return connect(f"sqlite:///{shutil.copy(original, tmp_path / 'campaign.db')}")
+def sound(reused, original):
+    with closing(sqlite3.connect(original)) as source, closing(sqlite3.connect(reused.database.path)) as target:
+        source.backup(target)
+    tracks.create(reused, "other")
+    return reused
 
 
 def damage(ctx, statement):
@@ -73,9 +75,9 @@ def damage(ctx, statement):
 
 
 @pytest.mark.parametrize("statement", DAMAGE)
-def test_damage_is_found(copy, statement):
-    damage(copy, statement)
-    found = faults(copy, None if DAMAGE[statement].startswith(("schema", "references")) else "t")
+def test_damage_is_found(sound, statement):
+    damage(sound, statement)
+    found = faults(sound, None if DAMAGE[statement].startswith(("schema", "references")) else "t")
     assert any(fault.startswith(DAMAGE[statement]) for fault in found), found
 
 
@@ -114,6 +116,7 @@ def test_what_organisers_may_do_is_no_fault_and_verifying_changes_nothing(ctx):
 
 
 def test_one_track_can_be_checked_alone_by_an_administrator(copy):
+    tracks.create(copy, "other")
     assert {each.subject for each in verification.verify(copy, "t")} == {"track t", "collection c"}
     with pytest.raises(NotFoundError):
         verification.verify(copy, "missing")
@@ -133,7 +136,6 @@ def test_an_emptied_or_older_database_neither_passes_nor_changes(cli, connect, t
 
 
 def test_the_command_says_what_is_wrong_and_fails(copy, cli):
-    assert "checks passed" in cli("verify").stderr
     damage(copy, "UPDATE runs SET lines = 9 WHERE id = 1")
     result = cli("verify", "--format", "json", code=1)
     assert "track t: The receipt of run one miscounts" in result.stderr

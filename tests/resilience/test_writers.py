@@ -151,6 +151,18 @@ def test_a_deadlock_costs_one_writer_a_message_and_stores_the_other(connect, pos
     assert not any(members.add_user(ctx, name).new_user for name in "ab")
 
 
+def test_an_upgrade_of_postgresql_waits_for_a_writer_of_the_earlier_release(connect, new_postgresql):
+    url = new_postgresql()
+    earlier, later = connect(url).database, connect(url, wait_seconds=0.1)
+    with earlier.schema_change() as connection:
+        migrate.upgrade(connection, "0001")
+    with earlier.engine.begin() as connection:
+        migrate.require_unchanged(connection, "0001")
+        with pytest.raises(StorageError, match="busy"):
+            tracks.list_tracks(later)
+    assert tracks.list_tracks(later) == []
+
+
 def test_a_failed_upgrade_changes_nothing_and_no_copy_is_overwritten(connect, tmp_path, monkeypatch):
     ctx, upgrade = connect(f"sqlite:///{tmp_path}/old.db"), migrate.upgrade
     with ctx.database.schema_change() as connection:
