@@ -36,9 +36,8 @@ _OPTIONS = {
 }
 
 
-def serve(settings: Settings, greet: Callable[[str], None]) -> None:
+def serve(listener: socket.socket, settings: Settings, greet: Callable[[str], None]) -> None:
     """Serve until stopped. `greet` is given the server's address once connections are accepted."""
-    listener = listen(settings.host, settings.port)
     app = create_app(settings)
     greet(settings.public_url or _address(listener))
     # A database connection must not cross a fork.
@@ -48,13 +47,15 @@ def serve(settings: Settings, greet: Callable[[str], None]) -> None:
     _Server(app, _OPTIONS | {"bind": f"fd://{listener.detach()}", "workers": settings.workers}).run()
 
 
-def listen(host: str, port: int, silence: int = SILENCE_SECONDS) -> socket.socket:
+def listen(host: str, port: int, silence: int = SILENCE_SECONDS, *, or_any_port: bool = False) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
+            if or_any_port:
+                return listen(host, 0, silence)
             raise StateError(
                 f"Port {port} is in use", "Stop what is using it, or choose another with --port"
             ) from error

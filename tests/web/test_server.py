@@ -2,18 +2,23 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
 
+from campaign.cli.commands import demo
 from campaign.services import runs
 from campaign.services.accounts import passwords, tokens
+from campaign.settings import Settings
+from campaign.web import server
 from campaign.web.server import listen
 from tests.factories import make_track, run_file
+from tests.web.harness import Site
 
 PASSWORD = "plum orbit kettle"
 
@@ -45,6 +50,32 @@ def test_the_first_start_makes_an_administrator_whose_session_any_other_server_h
             assert "admin-1 GET /api/v1/me 200" in second.stderr.readline()
             browser.close()
         assert "GET /link/[secret] 200" in first.stderr.readline()
+
+
+def test_the_demo_takes_a_free_port_ignores_the_folders_settings_and_lets_one_browser_change_roles(
+    site, cli, tmp_path, monkeypatch
+):
+    for name in ("organiser-1", "participant-1", "assessor-1"):
+        site.add(name)
+    site.close()
+    shutil.copy(site.ctx.database.path, tmp_path / demo.FILE_NAME)
+    (tmp_path / "campaign.toml").write_text("host = '0.0.0.0'\nworkers = 'many'")
+    monkeypatch.setattr(demo, "_print_results", lambda _ctx: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setattr(server._Server, "run", lambda self: os.close(int(self.options["bind"].removeprefix("fd://"))))
+    with listen("127.0.0.1", 0) as taken:
+        usual = taken.getsockname()[1]
+        monkeypatch.setattr(Settings.model_fields["port"], "default", usual)
+        assert "is in use" in cli("demo", "--port", usual, code=1).stderr
+        printed = re.findall(r"(\w+) +http://127.0.0.1:(\d+)(/link/\S+)", cli("demo").stderr + cli("demo").stderr)
+    assert len(printed) == 6
+    (tmp_path / "campaign.toml").unlink()
+    with closing(Site(f"sqlite:///{tmp_path / demo.FILE_NAME}")) as served:
+        browser = served.app.test_client()
+        for role, port, link in printed * 2:
+            token = re.search(r'name="csrf_token" value="([^"]+)"', browser.get(link).text)[1]
+            browser.post(link, data={"csrf_token": token})
+            assert (browser.get("/api/v1/me").json["name"], int(port) != usual) == (f"{role}-1", True)
 
 
 def test_a_silent_client_does_not_hold_a_thread_for_ever():

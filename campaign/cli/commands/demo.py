@@ -19,8 +19,8 @@ FILE_NAME = "campaign-demo.db"
 
 @click.command(epilog=example("demo", "demo --no-serve", "demo --port 8080"))
 @click.option("--serve/--no-serve", default=True, help="Serve the pages, with a sign-in link for each role.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def command(serve: bool, port: int) -> None:
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8000, or any free port if that is in use]")
+def command(serve: bool, port: int | None) -> None:
     """Build a small campaign with simulated documents, runs and assessors, print its results, and serve it.
 
     It lives in campaign-demo.db in the current folder, whatever database is configured. A second call finds it as
@@ -69,19 +69,22 @@ def _print_results(ctx: Context) -> None:
     show(by_run(evaluation.evaluate(ctx, PUBLISHED)))
 
 
-def _serve(ctx: Context, url: str, port: int) -> None:
+def _serve(ctx: Context, url: str, port: int | None) -> None:
     from campaign.cli.commands.serve import run_server
     from campaign.demo.building import ASSESSORS, ORGANISER, PARTICIPANT
-    from campaign.services.accounts.links import sign_in_link
+    from campaign.services.accounts import links
     from campaign.settings import Settings
 
-    people = {"organiser": ORGANISER, "participant": PARTICIPANT, "assessor": ASSESSORS[0]}
-    links = {role: sign_in_link(ctx, name) for role, name in people.items()}
-    ctx.database.close()  # a connection must not cross the server's fork
+    def greet(root: str) -> None:
+        say("\nSign in as one of these. Each link works for a day, so you can change roles by opening another:")
+        for role, name in {"organiser": ORGANISER, "participant": PARTICIPANT, "assessor": ASSESSORS[0]}.items():
+            say(f"  {role:12} {links.address(root, links.sign_in_link(ctx, name))}")
+        ctx.database.close()  # a connection must not cross the server's fork
+        say("Press Ctrl-C to stop.")
 
-    def greet(address: str) -> None:
-        say("\nSign in as:")
-        for role, secret in links.items():
-            say(f"  {role:12} {address}/link/{secret}")
-
-    run_server(Settings(database_url=url, host="127.0.0.1", port=port, public_url=None, proxies=0), greet=greet)
+    # The defaults alone: a real installation's settings in this folder must not put the demo on a network.
+    settings = Settings.model_construct(database_url=url)
+    if port is None:
+        run_server(settings, greet, or_any_port=True)
+    else:
+        run_server(settings.model_copy(update={"port": port}), greet)

@@ -41,14 +41,14 @@ def command(**options: str | int | None) -> None:
     run_server(settings, greet)
 
 
-def run_server(settings: Settings, greet: Callable[[str], None]) -> None:
+def run_server(settings: Settings, greet: Callable[[str], None], *, or_any_port: bool = False) -> None:
     """Serve until stopped. `greet` is given the server's address once it listens."""
     if sys.platform == "win32":
         raise StateError("The server does not run on Windows itself", "Run it under WSL, or on Linux or macOS")
 
     from campaign.web.security import LOOPBACK
-    from campaign.web.server import serve
+    from campaign.web.server import listen, serve
 
     if settings.host not in LOOPBACK and not (settings.public_url or "").startswith("https:"):
         say("Warning: passwords will cross the network unencrypted. Put a TLS proxy in front, and set public_url.")
-    serve(settings, greet)
+    serve(listen(settings.host, settings.port, or_any_port=or_any_port), settings, greet)
