@@ -36,7 +36,8 @@ def add_user(
     if (track is None) != (role is None):
         raise InputError("A role is held in a track", "Name both the track and the role")
     if (role is Role.PARTICIPANT) != (team is not None):
-        raise InputError("A participant takes part through a team, and nobody else does", "Name a team for that role")
+        remedy = "Name their team" if team is None else "Leave the team out, or make them a participant"
+        raise InputError("A participant takes part through a team, and nobody else does", remedy)
     with ctx.write(track, Action.MANAGE_TRACK) if track else ctx.write_installation() as work:
         new_user, new_team = find_user(work.session, name) is None, False
         user = ensure_user(work, name)

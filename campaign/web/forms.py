@@ -53,7 +53,7 @@ def file_name(file: FileStorage) -> str:
     """The name of an uploaded file, without folders or control characters."""
     name = re.split(r"[/\\]", file.filename or "")[-1]
     # File systems count a name's length in bytes.
-    return "".join(filter(str.isprintable, name)).encode()[-200:].decode(errors="ignore").lstrip(".") or "upload"
+    return _printable(name).encode()[-200:].decode(errors="ignore").lstrip(".") or "upload"
 
 
 def sent_files(field: str = "file") -> list[FileStorage]:
@@ -76,13 +76,22 @@ def uploaded(field: str = "file") -> Upload:
 
 def download(content: bytes | str, name: str, media_type: str = "text/plain") -> Response:
     """A file to save. Its name may be anyone's text."""
-    data = content.encode() if isinstance(content, str) else content
-    return send_file(io.BytesIO(data), media_type, as_attachment=True, download_name=name, conditional=False)
+    data = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    return send_file(data, media_type, as_attachment=True, download_name=_printable(name), conditional=False)
+
+
+def _printable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))
 
 
 def local_path(target: str | None) -> str | None:
     """The target of a redirect, if it cannot lead to another site."""
     return target if target and re.fullmatch(r"/(?![/\\])[^\\\x00-\x1f\x7f]*", target) else None
+
+
+def referring_page() -> str | None:
+    """The page from which the request came, as a path on this site."""
+    return local_path(re.sub(r"^https?://[^/]*", "", request.referrer or ""))
 
 
 @dataclass(frozen=True)

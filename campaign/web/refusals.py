@@ -3,18 +3,20 @@
 import errno
 import logging
 from collections import Counter
+from textwrap import shorten
 from typing import Any
 
 from apiflask import APIFlask, HTTPError
 from flask import Response, g, jsonify, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, Unauthorized
+from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge, Unauthorized
 
 from campaign import errors
 from campaign.errors import CampaignError, InputError, Problem
 from campaign.services.accounts.throttle import WINDOW, ThrottledError
 from campaign.web.access import MEGABYTE, is_api
+from campaign.web.forms import referring_page
 from campaign.web.logs import logged_path
 
 # The status and the API's `error` for each kind of refusal; the first that fits counts.
@@ -77,28 +79,42 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
     headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     if isinstance(error, Unauthorized):
         if not is_api():
-            wanted = request.full_path.rstrip("?") if request.method == "GET" else None
-            return redirect(url_for("sign_in.sign_in", next=wanted))
+            return redirect(_sign_in_address())
         headers["WWW-Authenticate"] = "Bearer"
     elif isinstance(error, CSRFError):
         kind = "csrf"
     elif isinstance(error, RequestEntityTooLarge):
         limit = (request.max_content_length or 0) // MEGABYTE
         message = f"The request is too large: the limit is {limit:,} MB. Compress the file, or send less at a time."
+    elif type(error) is BadRequest and request.is_json:
+        message = "The body is not valid JSON."
     elif error.code == 404:
         message = "There is nothing at this address. Check it for a typing mistake."
     return _answer(error.code or 500, kind, message, [], headers)
 
 
+def _sign_in_address() -> str:
+    if request.method in ("GET", "HEAD"):
+        return url_for("sign_in.sign_in", next=request.full_path.rstrip("?"))
+    # Whoever posted a run from a page that outlived its session must not believe that it is in.
+    return url_for("sign_in.sign_in", next=referring_page(), unsaved="yes")
+
+
 def _invalid_request(error: HTTPError) -> ResponseReturnValue:
     """APIFlask's finding that a request does not fit its schema."""
     detail: dict[str, Any] = error.detail if isinstance(error.detail, dict) else {}
-    problems = [
-        Problem("request", f"{field}: {' '.join(map(str, causes))}")
-        for fields in detail.values()
-        for field, causes in fields.items()
-    ]
+    problems = [_unfit(field, causes) for fields in detail.values() for field, causes in fields.items()]
     return _answer(error.status_code, "invalid", errors.describe(problems) or str(error.message), problems, {})
+
+
+def _unfit(field: str, causes: list[object]) -> Problem:
+    if field == "file":
+        remedy = "Send it as multipart/form-data, in a part called `file` that has a file name (curl -F file=@my.run)"
+        return Problem("request", "No file was sent", remedy)
+    if field == "_schema":
+        return Problem("request", "The body is not a JSON object", "Send one, as application/json")
+    # A file that is sent as the whole body is read as one long field name.
+    return Problem("request", f"{shorten(field, 60)}: {' '.join(map(str, causes)).removeprefix('Value error, ')}")
 
 
 def _fault(error: Exception) -> ResponseReturnValue:

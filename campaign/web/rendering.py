@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from flask import Flask, g, request
 from flask_wtf.csrf import generate_csrf
 from jinja2 import ChoiceLoader, FileSystemLoader
+from jinja2.filters import do_filesizeformat
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
@@ -39,6 +40,7 @@ def install(app: Flask) -> None:
         time_left=time_left,
         number="{:,}".format,
         counted=errors.counted,
+        size=lambda size: do_filesizeformat(size).replace("Byte", "byte"),
     )
     app.jinja_env.globals.update(
         Action=Action,
@@ -62,6 +64,9 @@ def markdown(text: str) -> Markup:
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(levels.index(token.tag) + 3, 6)}"
+        # A column's alignment comes as an inline style, which the content security policy would block.
+        if token.attrs.pop("style", None) == "text-align:right":
+            token.attrs["class"] = "number"
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 

@@ -50,7 +50,7 @@ def test_a_refusal_lists_every_problem_and_costs_no_quota(site):
 @pytest.mark.parametrize(
     ("contents", "fields", "status", "said"),
     [
-        ([], {}, 422, "file"),
+        ([], {}, 422, "curl -F file=@"),
         ([good("a"), good("b")], {}, 422, "one at a time"),
         ([good()], {"answers": "[1"}, 422, "not a JSON object"),
         ([good()], {"repalce": "true"}, 422, "repalce"),
@@ -65,6 +65,15 @@ def test_a_wrong_request_is_explained_and_stores_nothing(site, contents, fields,
     answer = send(member, *contents, **fields)
     assert (answer.status_code, said in answer.json["message"]) == (status, True), answer.json
     assert runs.list_runs(site.ctx, "t") == []
+
+
+def test_a_body_of_the_wrong_kind_is_named_and_not_echoed(site):
+    member = member_of(site)
+    raw = member.post(RUNS, data=good() * 100, content_type="application/x-www-form-urlencoded").json["message"]
+    assert ("multipart/form-data" in raw, len(raw) < 400) == (True, True)
+    for body, status, said in (("[", 400, "not valid JSON"), ("[1]", 422, "not a JSON object")):
+        answer = member.put("/api/v1/tracks/t/run-order", data=body, content_type="application/json")
+        assert (answer.status_code, said in answer.json["message"]) == (status, True)
 
 
 def test_a_participant_checks_replaces_orders_and_withdraws(site):

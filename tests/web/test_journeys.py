@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from campaign.formats.streams import Upload
 from campaign.services import runs, tracks
 from campaign.services.accounts import links
 from tests.factories import make_track, run_file
@@ -17,8 +18,9 @@ TOPICS = b"""<top><num> Number: 051 <title> tidal power
 <top><num> Number: 052 <title> bees in winter <desc> Description: How does a hive keep warm?</top>"""
 
 
-def choose(page, name, content):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+def choose(page, *files):
+    chosen = [{"name": file.name, "mimeType": "text/plain", "buffer": file.content} for file in files]
+    page.locator("input[type=file]").set_input_files(chosen)
 
 
 def press(page, name):
@@ -49,7 +51,7 @@ def test_a_new_organiser_goes_from_first_sign_in_to_an_open_track(site, visit):
     expect(page.get_by_text("No tracks yet")).to_be_visible()
 
     follow(page, "Load a collection")
-    choose(page, "documents.tsv", b"d1\tTides turn turbines.\nd2\tBees cluster.\n")
+    choose(page, Upload("documents.tsv", b"d1\tTides turn turbines.\nd2\tBees cluster.\n"))
     page.get_by_label("Collection", exact=True).fill("notes")
     press(page, "Load")
     expect(page.get_by_text("Added 2 documents")).to_be_visible(timeout=20_000)
@@ -65,7 +67,7 @@ def test_a_new_organiser_goes_from_first_sign_in_to_an_open_track(site, visit):
     press(page, "Create the track")
 
     follow(page, "Upload topics")
-    choose(page, "topics.txt", TOPICS)
+    choose(page, Upload("topics.txt", TOPICS))
     press(page, "Load the topics")
     page.get_by_label("narrative").uncheck()
     press(page, "Save the choice")
@@ -114,7 +116,7 @@ def test_a_participant_goes_from_an_invitation_through_a_refusal_to_a_receipt(si
     assert "Title 1" in download.value.path().read_text()
 
     follow(page, "Submit a run")
-    choose(page, "bad.run", b"1 Q0 a 1 nan bm25\n1 Q0 b 2 2 bm25\n1 Q0 b 3 1 bm25\n9 Q0 a 1 1 bm25\n")
+    choose(page, Upload("bad.run", b"1 Q0 a 1 nan bm25\n1 Q0 b 2 2 bm25\n1 Q0 b 3 1 bm25\n9 Q0 a 1 1 bm25\n"))
     expect(page.get_by_text("bad.run has 3 problems")).to_be_visible()
     page.get_by_label("automatic").check()
     press(page, "Submit the run")
@@ -124,7 +126,7 @@ def test_a_participant_goes_from_an_invitation_through_a_refusal_to_a_receipt(si
     assert runs.list_runs(site.ctx, "t") == []
 
     good = run_file("bm25", {"1": "a b"})
-    choose(page, good.name, good.content)
+    choose(page, good)
     expect(page.get_by_text("bm25.run is sound")).to_be_visible()
     press(page, "Submit the run")
     expect(page.get_by_role("heading", name="bm25 is in")).to_be_visible()
@@ -133,13 +135,19 @@ def test_a_participant_goes_from_an_invitation_through_a_refusal_to_a_receipt(si
     inspect_page(page, "receipt")
 
     follow(page, "Replace")
-    choose(page, "better.run", run_file("other-tag", {"1": "b a", "2": "c"}).content)
+    choose(page, Upload("better.run", run_file("other-tag", {"1": "b a", "2": "c"}).content))
     press(page, "Submit the run")
     expect(page.get_by_role("link", name="Version 1")).to_be_visible()
     follow(page, "My team")
     inspect_page(page, "team")
     [stored] = runs.list_runs(site.ctx, "t")
     assert (stored.tag, stored.version, stored.answers) == ("bm25", 2, {"kind": "automatic"})
+
+    follow(page, "Submit a run")
+    pair = [run_file(tag, {"1": "a", "2": "b"}) for tag in ("one", "two")]
+    choose(page, *pair)
+    press(page, "Submit the run")
+    expect(page.get_by_text("Your runs are accepted")).to_be_visible()
 
 
 def test_signing_in_and_reaching_the_content_takes_only_the_keyboard(site, visit):

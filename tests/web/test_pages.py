@@ -171,21 +171,25 @@ def test_a_job_page_follows_the_progress_and_moves_on_by_itself(site, visit):
     assert page.url.endswith("/account")
 
 
-@pytest.mark.parametrize("path", ["", "/topics", "/runs", "/teams", "/teams/team-0", "/people", "/journal", "/submit"])
-def test_a_list_makes_no_query_per_row(site, organiser, path):
+def test_a_list_makes_no_query_per_row(site, organiser):
+    def count_queries(path):
+        queries.clear()
+        assert organiser.get(f"/tracks/t{path}").status_code == 200
+        assert queries
+        return len(queries)
+
     def grow(numbers):
         topics.load(site.ctx, "t", [Topic(f"x{n}", {"title": "T"}) for n in numbers], author=f"author-{numbers[0]}")
         sent = [submissions.Submission(run_file(f"r{n}", {"1": "a"}), f"team-{n // 2}") for n in numbers]
         submissions.submit(site.ctx, "t", sent, submissions.Terms(late=True))
         for n in numbers:
             members.add_user(site.ctx, f"member-{n}", track="t", role=members.Role.PARTICIPANT, team=f"team-{n // 2}")
-        queries.clear()
-        assert organiser.get(f"/tracks/t{path}").status_code == 200
-        return len(queries)
+        paths = ["", "/topics", "/runs", "/teams", "/teams/team-0", "/people", "/journal", "/submit"]
+        return {path: count_queries(path) for path in paths}
 
     queries = []
     sa.event.listen(site.ctx.database.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
-    assert 0 < grow(range(2)) == grow(range(2, 8))
+    assert grow(range(2)) == grow(range(2, 8))
 
 
 def test_a_long_list_is_searched_and_paged(site, organiser):
@@ -193,3 +197,11 @@ def test_a_long_list_is_searched_and_paged(site, organiser):
     page = organiser.get("/tracks/t/topics?q=ODD&page=99").text
     assert re.findall(r"Edit topic (\d+)", page) == [str(n) for n in range(101, 121, 2)]
     assert "?q=ODD&amp;page=1" in page
+
+
+def test_a_post_from_a_page_that_outlived_its_session_is_said_to_be_unsaved(site, organiser):
+    sent = {"data": {"file": (io.BytesIO(b"1 Q0 a 1 1 r"), "run")}, "follow_redirects": True}
+    answer = site.client().post("/tracks/t/submit", headers={"Referer": "http://localhost/tracks/t/submit"}, **sent)
+    assert "was not saved" in answer.text
+    assert answer.request.args["next"] == "/tracks/t/submit"
+    assert "was not saved" not in site.client().get("/tracks/t/submit", follow_redirects=True).text

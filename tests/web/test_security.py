@@ -6,7 +6,10 @@ import re
 import pytest
 
 from campaign.errors import InputError, StorageError
+from campaign.formats.streams import Upload
+from campaign.services import submissions
 from campaign.services.accounts import links, passwords, tokens
+from campaign.web.rendering import markdown
 from tests.factories import make_track
 from tests.web.harness import Site
 
@@ -33,11 +36,11 @@ def with_login(site):
 
 
 @pytest.mark.parametrize("path", ["/tracks/t/close", "/api/v1/tracks/t/team/join-link", "/sign-out", "/sign-in"])
-@pytest.mark.parametrize("header", ["", "forged"])
-def test_a_post_without_the_csrf_token_changes_nothing(site, path, header):
+def test_a_post_without_the_csrf_token_changes_nothing(site, path):
     make_track(site.ctx)
     client = site.client(site.add("organiser-1", "organiser"))
-    assert client.post(path, headers={"X-CSRFToken": header}).status_code == 400
+    for header in ("", "forged"):
+        assert client.post(path, headers={"X-CSRFToken": header}).status_code == 400
     assert client.get("/api/v1/tracks/t").json["phase"] == "open"
 
 
@@ -174,3 +177,16 @@ def test_a_database_fault_is_a_503_that_does_not_name_the_database(site, monkeyp
         answer = client.get(path)
         assert answer.status_code == 503
         assert "private.db" not in answer.text
+
+
+def test_a_table_in_markdown_needs_no_inline_style():
+    page = markdown("| a | b |\n|:-:|--:|\n| 1 | 2 |")
+    assert ("style" in page, '<td class="number">2' in page) == (False, True)
+
+
+def test_a_stored_file_name_cannot_break_the_header_of_its_download(site):
+    make_track(site.ctx)
+    file = Upload("a\r\nSet-Cookie: é.run", b"1 Q0 a 1 1 r")
+    submissions.submit(site.ctx, "t", [submissions.Submission(file, "team-a")])
+    answer = site.api(site.add("member-1", "participant", "team-a")).get("/api/v1/tracks/t/runs/r/file")
+    assert (answer.data, "Set-Cookie" in answer.headers) == (file.content, False)

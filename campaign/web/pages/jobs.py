@@ -1,16 +1,15 @@
 """Long work: starting it from a view, and the page that follows it."""
 
-import re
 from dataclasses import replace
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from campaign.db.models.jobs import JobState
 from campaign.errors import Problem
 from campaign.services import jobs
 from campaign.web.access import Access, allow, context, installation
-from campaign.web.forms import local_path
+from campaign.web.forms import referring_page
 
 # Work that ends within this time never shows a progress page.
 WAIT_SECONDS = 1.5
@@ -24,7 +23,7 @@ def start_job(title: str, task: jobs.Task, then: str) -> ResponseReturnValue:
     The task outlives the request, so it must not touch `request`, `g` or an uploaded stream.
     """
     ctx = replace(context(), clock=installation().visitor.clock)
-    origin = local_path(re.sub(r"^https?://[^/]*", "", request.referrer or "")) or then
+    origin = referring_page() or then
     return redirect(url_for("jobs.show", job=jobs.start(ctx, title, task, then, origin, WAIT_SECONDS)), 303)
 
 

@@ -74,7 +74,7 @@ def take_role(track: str) -> ResponseReturnValue:
     """Organisers judge and submit baselines too. Anyone else gets a role only by accepting an invitation."""
     with refusals_shown():
         members.add_user(context(), signed_in().name, track=track, role=chosen_role(), team=typed("team") or None)
-        flash(f"You are now {chosen_role()} of this track.")
+        flash(f"You now hold the role of {chosen_role()} in this track.")
         return redirect(url_for(".index", track=track))
     return index(track)
 

@@ -1,9 +1,8 @@
 """The page on which a run is dropped, checked and submitted."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from campaign.errors import counted
 from campaign.services import runs, submissions, teams
 from campaign.services.permissions import Action
 from campaign.services.standing import must_accept_terms, why_closed
@@ -49,8 +48,8 @@ def submit(track: str) -> ResponseReturnValue:
         done = submissions.submit(context(), track, _sent(), how)
         if len(done.receipts) == 1:
             return redirect(url_for("runs.receipt", track=track, tag=done.receipts[0].tag), 303)
-        flash(f"{counted(len(done.receipts), 'run')} accepted. Each name below leads to its receipt.")
-        return redirect(url_for("teams.show", track=track, team=done.receipts[0].team), 303)
+        # Not a flash, which the upload's script would use up in following the redirect.
+        return redirect(url_for("teams.show", track=track, team=done.receipts[0].team, accepted="yes"), 303)
     return form(track)
 
 
