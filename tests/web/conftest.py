@@ -1,8 +1,31 @@
+import gc
+
 import pytest
+from argon2 import PasswordHasher, profiles
 from playwright.sync_api import sync_playwright
 
+from campaign.services.accounts import passwords
 from tests.support import program
 from tests.web.harness import Site, Visits
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _cheap_hashing():
+    """The tests of the account services use the real cost."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passwords, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        passwords._decoy.cache_clear()
+        yield
+    passwords._decoy.cache_clear()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _rare_collections():
+    """Thousands of requests would otherwise make the garbage collector walk every imported module again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    yield
+    gc.set_threshold(*usual)
 
 
 @pytest.fixture

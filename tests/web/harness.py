@@ -5,9 +5,10 @@ import re
 import threading
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from flask.testing import FlaskClient
 from itsdangerous import URLSafeTimedSerializer
+from jinja2 import BytecodeCache
 from werkzeug.serving import make_server
 
 from campaign.db.models.tracks import Role
@@ -18,6 +19,26 @@ from campaign.settings import Settings
 from campaign.web.app import create_app
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 800}}
+# Filtered in the page, since axe's whole report is slow to carry out of the browser.
+SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"], preload: false})).violations
+    .filter(({impact}) => impact === "serious" || impact === "critical")
+    .map(({id, nodes}) => [id, nodes.slice(0, 3).map(({html}) => html)])"""
+
+
+class CompiledTemplates(BytecodeCache):
+    """Shared by every test's application, which would otherwise compile each template again."""
+
+    def __init__(self):
+        self.kept = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.kept.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self.kept[bucket.key, bucket.checksum] = bucket.code
+
+
+TEMPLATES = CompiledTemplates()
 
 
 class Client(FlaskClient):
@@ -38,6 +59,7 @@ class Site:
         self.now = None
         self.app = create_app(Settings(database_url=url, **settings), lambda: self.now or utc_now())
         self.app.test_client_class = Client
+        self.app.jinja_env.bytecode_cache = TEMPLATES
         self.ctx = Context(self.app.extensions["campaign"].visitor.database, is_operator=True)
         self._server = None
 
@@ -128,6 +150,8 @@ def inspect_page(page, name):
     If SCREENSHOTS names a folder, both views are saved there.
     """
     size = page.viewport_size
+    if page.evaluate("!window.axe"):
+        page.evaluate(AXE_SCRIPT)
     for device, scheme in (("phone", "dark"), ("desktop", "light")):
         page.set_viewport_size(SIZES[device])
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
@@ -136,10 +160,6 @@ def inspect_page(page, name):
         assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, (
             f"{name} is wider than a {device}"
         )
-        serious = [
-            (finding["id"], [node["html"] for node in finding["nodes"][:3]])
-            for finding in Axe().run(page).response["violations"]
-            if finding["impact"] in ("serious", "critical")
-        ]
+        serious = page.evaluate(SERIOUS_FINDINGS)
         assert not serious, f"{name} on a {device}: {serious}"
     page.set_viewport_size(size)

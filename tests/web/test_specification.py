@@ -34,8 +34,8 @@ def test_the_manual_lists_exactly_the_operations_of_the_specification(site):
 def test_no_request_gets_a_server_error_or_an_answer_outside_the_specification(site, phase):
     make_track(site.ctx, runs=RUNS)
     site.add("caller", "participant", "team-r1")
+    site.add("caller", "organiser")
     if phase == "public":
-        site.add("caller", "organiser")
         tracks.close_track(site.ctx, "t")
         pools.build(site.ctx, "t", 10)
         assignments.assign(site.ctx, "t", ["caller"])
@@ -49,10 +49,10 @@ def test_no_request_gets_a_server_error_or_an_answer_outside_the_specification(s
         ["not_a_server_error", "status_code_conformance", "content_type_conformance", "response_schema_conformance"]
     )
     statuses = set()
-    # Withdrawals go last, so that the others find a run.
-    for operation in sorted(
-        (each.ok() for each in schema.get_all_operations()), key=lambda each: each.method == "delete"
-    ):
+    operations = [each.ok() for each in schema.get_all_operations()]
+    # Each is tried in the phase in which it does its work. Withdrawals go last, so that the others find a run.
+    live = [each for each in operations if (each.tags[0] in ("Runs", "Tracks")) == (phase == "open")]
+    for operation in sorted(live, key=lambda each: each.method == "delete"):
         cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
         @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))

@@ -1,12 +1,13 @@
 """Who reaches each route in which phase, written from the campaign's rules and not from `services.permissions`.
 
 A phase is its first letter: draft, open, closed, released, public. Sample ids belong to team-a of track `t`, which
-`member` is in and `rival` is not. `neighbour` organises another track. A new route needs a line here.
+`member` is in and `rival` is not. `neighbour` has no role in it, but organises another.
+A new route needs a line here.
 """
 
 from typing import NamedTuple
 
-CAST = ("visitor", "stranger", "neighbour", "member", "rival", "assessor", "organiser", "admin")
+CAST = ("visitor", "neighbour", "member", "rival", "assessor", "organiser", "admin")
 ALWAYS = "docrp"
 
 
