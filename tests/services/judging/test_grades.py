@@ -271,3 +271,9 @@ def test_a_grade_cannot_be_mapped_off_the_scale(ctx):
     make_track(ctx)
     with pytest.raises(InputError, match="The grade 9 is not on the scale"):
         take_in(ctx, "first", {"1": "a=5"}, grade_map={5: 9})
+
+
+def test_an_id_too_long_to_index_is_refused_by_line(ctx):
+    make_track(ctx)
+    with pytest.raises(InputError, match=r"line 2: The document id is longer than 1,000 bytes"):
+        take_in(ctx, "first", {"1": f"{'a' * 1000}=1 {'é' * 501}=1"})
