@@ -39,10 +39,10 @@ def tau(simulation: Simulation) -> Plot:
 
 def side_by_side(simulation: Simulation) -> Plot:
     def draw(axes: "Axes") -> None:
-        figure = axes.figure
-        axes.remove()
-        found(simulation).draw(figure.add_subplot(1, 2, 1))
-        tau(simulation).draw(figure.add_subplot(1, 2, 2))
+        grid = axes.figure.add_gridspec(1, 2)
+        axes.set_subplotspec(grid[0])
+        found(simulation).draw(axes)
+        tau(simulation).draw(axes.figure.add_subplot(grid[1]))
 
     return Plot(draw, size=(10.0, 4.0))
 
