@@ -14,16 +14,15 @@ from campaign.measures.ranking import Ranking
 
 
 class Candidates(NamedTuple):
-    """`documents` are in id order. `ranks` is runs by documents, 0 where a run lacks one; it goes on past `depth`."""
+    """`documents` are in id order. `ranks` is runs by documents, 0 where a run lacks one within the depth."""
 
     documents: list[str]
     ranks: NDArray[np.int32]
-    depth: int
 
     @property
     def listed(self) -> NDArray[np.bool_]:
         """Where a run has the document within the depth."""
-        return (self.ranks > 0) & (self.ranks <= self.depth)
+        return self.ranks > 0
 
     def lists(self) -> list[list[int]]:
         """Each run's documents within the depth, best first."""
@@ -35,31 +34,30 @@ class Candidates(NamedTuple):
 
     def to_bytes(self) -> bytes:
         out = io.BytesIO()
-        for array in (np.frombuffer("\n".join(self.documents).encode(), np.uint8), self.ranks, np.array(self.depth)):
+        for array in (np.frombuffer("\n".join(self.documents).encode(), np.uint8), self.ranks):
             np.save(out, array, allow_pickle=False)
         return zstandard.compress(out.getvalue())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Candidates":
         stream = io.BytesIO(zstandard.decompress(content))
-        names, ranks, depth = (np.load(stream, allow_pickle=False) for _ in range(3))
-        return cls(names.tobytes().decode().split("\n") if len(names) else [], ranks, int(depth))
+        names, ranks = (np.load(stream, allow_pickle=False) for _ in range(2))
+        return cls(names.tobytes().decode().split("\n") if len(names) else [], ranks)
 
 
 def candidates_of(rankings: Sequence[Ranking], topics: Sequence[str], depth: int) -> Iterator[Candidates]:
     """Each topic's candidates in turn. The rankings share one vocabulary."""
     vocabulary = rankings[0].vocabulary
     spans = [dict(zip(ranking.topics, pairwise(ranking.offsets.tolist()), strict=True)) for ranking in rankings]
-    column = np.full(len(vocabulary), -1, dtype=np.int32)
+    column = np.zeros(len(vocabulary), dtype=np.int32)
     for topic in topics:
         lists = [ranking.codes[slice(*span.get(topic, (0, 0)))] for ranking, span in zip(rankings, spans, strict=True)]
-        codes = np.unique(np.concatenate([each[:depth] for each in lists]))
+        lists = [each[:depth] for each in lists]
+        codes = np.unique(np.concatenate(lists))
         names = texts.take(vocabulary, codes).to_pylist()
         order = sorted(range(len(names)), key=names.__getitem__)
         column[codes[order]] = np.arange(len(codes))
-        # Documents that are no candidates all land in one spare column.
-        ranks = np.zeros((len(rankings), len(codes) + 1), dtype=np.int32)
+        ranks = np.zeros((len(rankings), len(codes)), dtype=np.int32)
         for row, each in zip(ranks, lists, strict=True):
             row[column[each]] = np.arange(1, len(each) + 1)
-        column[codes] = -1
-        yield Candidates([names[place] for place in order], np.ascontiguousarray(ranks[:, :-1]), depth)
+        yield Candidates([names[place] for place in order], ranks)

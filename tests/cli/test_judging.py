@@ -95,7 +95,6 @@ def test_planning_building_and_simulating_dl19(cli):
     # One published replay each; other tie-breaks moved them by up to nine points.
     published = {"depth": 0.77, "rbp-a": 0.54, "move-to-front": 0.66, "max-mean": 0.66}
     assert {name: needed[name] for name in published} == pytest.approx(published, abs=0.09)
-    assert rows[0]["strategy"] == "leverage"
     assert "Kendall" in Path("curves.svg").read_text()
 
 

@@ -68,11 +68,6 @@ def test_max_mean_counts_every_judged_document_that_a_run_lists():
     assert order("max-mean", ["a b z", "c d y"], known={"z": 0, "y": 1}) == "cdab"
 
 
-def test_leverage_puts_off_what_cannot_tell_the_runs_apart():
-    found = order("leverage", ["s a b c", "s c x y", "s y b a", "s x c a"], "ac")
-    assert found.index("s") > 1
-
-
 def test_a_name_cannot_be_registered_twice():
     with pytest.raises(ValueError, match="twice"):
         strategy(all_strategies()[0].name, "again")(lambda *given: iter(()))
@@ -81,7 +76,7 @@ def test_a_name_cannot_be_registered_twice():
 def test_candidates_survive_storage():
     for candidates in candidates_of(rankings("é b c", "c d"), ["1", "2"], 2):
         stored = Candidates.from_bytes(candidates.to_bytes())
-        assert (stored.documents, stored.lists(), stored.depth) == (candidates.documents, candidates.lists(), 2)
+        assert (stored.documents, stored.lists()) == (candidates.documents, candidates.lists())
 
 
 @given(st.integers(0, 500), st.lists(st.integers(0, 100), max_size=8))

@@ -9,5 +9,5 @@ from campaign.pooling.registry import DEPTH, Verdicts, strategy
 @strategy(DEPTH, "depth-k")
 def depth_order(candidates: Candidates, verdicts: Verdicts, random: np.random.Generator) -> Iterator[int]:
     """Every run's first document, then every run's second, and so on."""
-    best = candidates.ranks.min(axis=0, where=candidates.ranks > 0, initial=np.iinfo(np.int32).max)
+    best = candidates.ranks.min(axis=0, where=candidates.listed, initial=np.iinfo(np.int32).max)
     yield from np.lexsort((random.random(len(best)), best)).tolist()
