@@ -23,6 +23,7 @@ from campaign.formats.texts import Texts
 from campaign.measures.ranking import Ranking, comparable_scores, rank, share_vocabulary
 from campaign.progress import Progress, silent
 from campaign.services import collections
+from campaign.services.document_ids import long_ids
 from campaign.services.topic_ids import TopicIds
 
 MAX_RUN_BYTES = 1 << 30
@@ -135,6 +136,7 @@ def _check_file(source: Source, encoding: str | None, rules: Rules) -> Checked:
         return Checked(name, error.problems, rank(Run.of([], [], [])), np.empty(0, np.int32), [])
     lines = np.asarray(run.lines, np.int32)
     problems += rules.topics.unknown(run.topics, run.topic_codes, lines, name)
+    problems += long_ids(run)
     ranking = rank(run, rules.trec_eval)
     lines = lines[ranking.codes]
     problems += _too_deep(ranking, lines, rules.max_depth, name)

@@ -227,3 +227,8 @@ def test_a_check_says_nothing_of_another_teams_tags(ctx):
     make_track(ctx, runs={"team-a/ours": BOTH, "team-b/theirs": BOTH})
     reports = submissions.check(participant(ctx), "t", [Submission(run_file(tag, BOTH)) for tag in ("ours", "theirs")])
     assert [[warning.kind for warning in report.warnings] for report in reports] == [["tag-taken"], []]
+
+
+def test_an_id_too_long_to_pool_is_refused_without_a_collection_too(ctx):
+    make_track(ctx)
+    assert refusal(submit, ctx, "r", {"1": "a " + "x" * 1001}) == [("document-id", 2)]
