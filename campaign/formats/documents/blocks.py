@@ -1,7 +1,7 @@
 """Documents packed for storage: a few dozen compressed together, with a listing that can be read alone."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import orjson
@@ -70,10 +70,13 @@ def scan(
     return blocks, problems
 
 
-def unpack(listing: bytes, content: bytes) -> list[bytes]:
-    """The original bytes of each document in a block."""
+def unpack(listing: bytes, content: bytes, positions: Iterable[int] | None = None) -> list[bytes]:
+    """The original bytes of each document in a block, or of those at these positions."""
     data = zstandard.decompress(content)
-    return [data[start:end] for start, end in pairwise(accumulate(Listing.unpack(listing).sizes, initial=0))]
+    # The sizes are the third column from the end. Parsing the ids too would take most of the time.
+    sizes = orjson.loads(b"[%b]" % zstandard.decompress(listing).rsplit(b"],[", 3)[1])
+    starts = [*accumulate(sizes, initial=0)]
+    return [data[starts[at] : starts[at + 1]] for at in (range(len(sizes)) if positions is None else positions)]
 
 
 def _groups(documents: Iterable[Document], ids_only: bool) -> Iterator[list[Document]]:

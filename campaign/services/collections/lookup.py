@@ -62,5 +62,6 @@ def originals(session: Session, collection: Collection, ids: Iterable[str]) -> I
     places = sorted((block, position or 0, name) for name, block, position, _ in entries if block is not None)
     for block_id, group in groupby(places, key=lambda place: place[0]):
         layout, listing, content = session.execute(_BLOCK, {"id": block_id}).one()
-        records = unpack(listing, content or b"")
-        yield from ((name, records[position], Layout(*orjson.loads(layout))) for _, position, name in group)
+        names = {position: name for _, position, name in group}
+        records = zip(names.values(), unpack(listing, content or b"", names), strict=True)
+        yield from ((name, record, Layout(*orjson.loads(layout))) for name, record in records)
