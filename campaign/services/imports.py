@@ -15,15 +15,14 @@ from campaign.db.models.pools import Assignment
 from campaign.db.models.tracks import Membership, Topic
 from campaign.db.models.users import User
 from campaign.errors import InputError, NotFoundError, Problem, StateError, counted, sample
-from campaign.formats import texts
 from campaign.formats.columns import MAX_PROBLEMS
-from campaign.formats.documents.record import MAX_ID_BYTES
 from campaign.formats.pairs import refuse
 from campaign.formats.qrels import Qrels, read_qrels, write_qrels
 from campaign.formats.streams import Source, Upload
 from campaign.progress import Progress, silent
 from campaign.services import collections, official, seats
 from campaign.services.context import Context, TrackWork
+from campaign.services.document_ids import long_ids
 from campaign.services.judging_queries import has_part, model_sources, topic_ids, unretracted
 from campaign.services.judgment_history import repeat_undos
 from campaign.services.judgments import check_grade
@@ -78,7 +77,7 @@ def import_judgments(
         qrels = read_qrels(_as_file(source), TopicIds.of(work.session, work.track).rename, encoding, layout, grade_map)
         documents = qrels.documents.to_pylist()
         missing = collections.missing_documents(work.session, work.track.collection, set(documents))
-        _checked_topics(work, qrels, _unknown_documents(qrels, documents, missing) + _long_ids(qrels))
+        _checked_topics(work, qrels, _unknown_documents(qrels, documents, missing) + long_ids(qrels))
 
     progress("Storing the judgments", 0, None)
     with ctx.write(track, Action.IMPORT_JUDGMENTS) as work:
@@ -203,13 +202,6 @@ def _unknown_documents(qrels: Qrels, documents: list[str], missing: set[str]) ->
         for row, document in enumerate(documents if missing else ())
         if document in missing
     ]
-
-
-def _long_ids(qrels: Qrels) -> list[Problem]:
-    """No collection could hold these, and PostgreSQL could not index them."""
-    rows = np.flatnonzero(np.diff(texts.buffers(qrels.documents)[1]) > MAX_ID_BYTES)[:MAX_PROBLEMS]
-    cause = f"The document id is longer than {MAX_ID_BYTES:,} bytes"
-    return [Problem("document-id", cause, "Use a shorter id", qrels.name, qrels.line(row)) for row in rows.tolist()]
 
 
 def _checked_topics(work: TrackWork, qrels: Qrels, further: list[Problem]) -> list[int]:
