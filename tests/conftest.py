@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import uuid
@@ -12,6 +13,7 @@ from campaign.db.engine import Database
 from campaign.services.context import Context
 from tests.support import require
 
+gc.set_threshold(200_000)  # as the command does; it saves a fifth of the time
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
