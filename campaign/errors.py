@@ -1,10 +1,13 @@
 """The one error family. Every refusal says where it happened, why, and what to do about it."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 # A message shows this many problems of each kind; the full list stays on the error.
 SHOWN_PER_KIND = 20
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Problem(NamedTuple):
@@ -101,6 +104,11 @@ def sample(values: Iterable[object], most: int = 5) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 run`, `2,495 pairs`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Text with control characters spelled out, so that a file's content cannot steer the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _sentence(cause: str, remedy: str, file: str | None, line: int | None) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from campaign.errors import printable as printable  # the commands take it from here
 from campaign.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -29,8 +29,6 @@ format_option = click.option(
 )
 encoding_option = click.option("--encoding", help="The text's encoding where it is not Unicode, such as latin-1.")
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
 
 def example(*calls: str) -> str:
     """The closing section of a command's help."""
@@ -44,11 +42,6 @@ def operator() -> Context:
     ctx = Context.operator()
     click.get_current_context().call_on_close(ctx.database.close)
     return ctx
-
-
-def printable(text: str) -> str:
-    """Text with control characters spelled out, so that a file's content cannot steer the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(message: str) -> None:

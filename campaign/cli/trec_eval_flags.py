@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from campaign.errors import CampaignError
+from campaign.errors import CampaignError, printable
 
 BAD_USAGE, BAD_INPUT, BAD_TOPIC, NO_SHARED_TOPIC, BAD_ZSCORES = 1, 2, 4, 7, 255
 
@@ -65,7 +65,6 @@ _LONG_NAMES = {
     # Abbreviations that trec_eval takes, and that `--compat` would make ambiguous.
     **dict.fromkeys(("c", "co", "com", "comp"), "-c"),
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Exit(Exception):
@@ -83,7 +82,7 @@ def exiting(code: int) -> Iterator[None]:
 
 
 def warn(message: str) -> None:
-    print("trec-eval: " + _CONTROL.sub(lambda found: ascii(found[0])[1:-1], message), file=sys.stderr, flush=True)
+    print(f"trec-eval: {printable(message)}", file=sys.stderr, flush=True)
 
 
 class Flags:
