@@ -19,6 +19,9 @@ from campaign.formats.texts import Array, Texts
 # Reading stops here: a file with so many problems is the wrong file.
 MAX_PROBLEMS = 100_000
 
+# A spreadsheet's error where the topic should be, which must not pass for a comment.
+_ERROR_CELL = re.compile(rb'\n"?(#(?:N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!))"?[ \t,;]')
+
 
 class Part(NamedTuple):
     """The sound rows of one block. The column `topic` holds codes into `topics`, and `line` counts within the block."""
@@ -43,6 +46,8 @@ class BlockReader:
         layout = self.dialect.layout
         if not any_bytes and not content.isascii():
             self._check_encoding(content)
+        if b"#" in content:
+            self._check_error_cells(content)
         fields = Fields(self._with_blanks(content) if self.dialect.separator else content)
         self.line_count = fields.line_count
         if fields.line_bytes.max(initial=0) > MAX_LINE_BYTES:
@@ -79,6 +84,13 @@ class BlockReader:
             for number, line in enumerate(content.decode("utf-8", "surrogateescape").split("\n")):
                 if re.search("[\udc80-\udcff]", line) and not line.lstrip().startswith("#"):
                     self._note(number, "encoding", "The line is not text in the file's encoding", ENCODING_REMEDY)
+
+    def _check_error_cells(self, content: bytes) -> None:
+        line = position = 0
+        for found in _ERROR_CELL.finditer(content):
+            line, position = line + content.count(b"\n", position, found.start() + 1), found.start() + 1
+            cause = f"The line starts with the spreadsheet error {found[1].decode()}"
+            self._note(line, "malformed", cause, "Repair the cell, or remove the row")
 
     def _with_blanks(self, content: bytes) -> bytes:
         """Comma- or semicolon-separated lines as blank-separated ones."""

@@ -149,6 +149,8 @@ def _header(cells: list[str], layouts: Sequence[Layout], file: str, line: int) -
 
 def _is_title(cells: list[str], words: list[str], model: list[str], layout: Layout) -> bool:
     """Whether a line above the data is prose. One that is at all like the data is data, and is refused if damaged."""
+    if [_shape(cell) for cell in cells[-len(model) :]] == [_shape(cell) for cell in model]:
+        return False  # a whole row, with a word before it
     if "9" in _shape(model[0]) and not any("9" in _shape(cell) for cell in cells if cell != "Q0"):
         return True
     for first, second, *_ in ([*cells, "", ""], [*words, "", ""]):

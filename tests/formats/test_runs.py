@@ -169,3 +169,14 @@ def test_any_bytes_give_rows_or_our_error(content):
             assert error.file == "run"
         else:
             assert len(rows(run)) == len(run.lines)
+
+
+@pytest.mark.parametrize("text", [CLEAN, COMMAS, DIALECTS["quoted commas"]])
+def test_a_spreadsheet_error_is_not_a_comment(text):
+    with pytest.raises(InputError, match="line 3: The line starts with the spreadsheet error #N/A"):
+        read_run(upload(text.replace("302", "#N/A")))
+
+
+def test_a_row_with_a_word_before_it_is_not_a_title():
+    with pytest.raises(InputError, match="line 1"):
+        read_run(upload("about 401\t71\t1\n401\t72\t2\n402\t74\t1\n402\t75\t2\n"))
