@@ -11,7 +11,7 @@ from campaign.measures.lists import Lists, shared
 from campaign.measures.positions import look_up
 from campaign.measures.registry import RANKS, Parameter, measure
 
-BAEZA_YATES = "Baeza-Yates and Ribeiro-Neto 1999, Modern Information Retrieval, chapter 3"
+BAEZA_YATES = "Baeza-Yates and Ribeiro-Neto 1999, Modern Information Retrieval"
 WHOLE_OR_CUT = Parameter("ranks", (None,))
 
 

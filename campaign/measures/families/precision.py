@@ -9,7 +9,7 @@ from campaign.measures.lists import Lists, shared
 from campaign.measures.registry import RANKS, TREC_EVAL, Parameter, measure
 
 BUCKLEY_VOORHEES = "Buckley and Voorhees 2005, Retrieval system evaluation"
-ROBERTSON = "Robertson 2006, On GMAP and other transformations"
+ROBERTSON = "Robertson 2006, On GMAP: and other transformations"
 RECALL_LEVELS = tuple(tenths / 10 for tenths in range(11))
 MULTIPLES = tuple(fifths / 5 for fifths in range(1, 11))
 GEOMETRIC_FLOOR = 0.00001

@@ -8,7 +8,7 @@ from campaign.measures.lists import Lists
 from campaign.measures.registry import TREC_EVAL, Parameter, measure
 
 CLEVERDON = "Cleverdon, Mills and Keen 1966, Factors determining the performance of indexing systems"
-VAN_RIJSBERGEN = "van Rijsbergen 1979, Information Retrieval, chapter 7"
+VAN_RIJSBERGEN = "van Rijsbergen 1979, Information Retrieval"
 
 
 @measure("runid", "the tag on the run's last line", TREC_EVAL, summary="tag", needs=None)
@@ -76,7 +76,7 @@ def set_f(lists: Lists, weights: tuple[float], *, beta: float = 1.0) -> Array:
 @measure(
     "utility",
     "a h + b (n - h) + c (R - h) + d (collection size - n - R + h), for the parameters a, b, c, d",
-    "Lewis 1995, The TREC-4 filtering track",
+    TREC_EVAL,
     Parameter("numbers", (1.0, -1.0, 0.0, 0.0), length=4),
 )
 def utility(lists: Lists, weights: tuple[float, ...]) -> Array:
