@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from campaign.api.inputs import Data, Runs, as_qrels, as_table, distinct_tags, n
 from campaign.errors import InputError, counted, sample
 from campaign.formats import qrels as qrels_format
 from campaign.formats import runs as runs_format
+from campaign.formats.memory import keep_freed_memory
 from campaign.formats.pairs import refuse
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
@@ -40,8 +42,8 @@ def evaluate(
     """Score runs, and return a DataFrame with the columns run, topic, measure and value.
 
     Args:
-        qrels: A path, a DataFrame, or `{topic: {document: grade}}`. Columns may have our names (topic, document,
-            grade, score), PyTerrier's (qid, docno, label) or ir_measures' (query_id, doc_id, relevance).
+        qrels: A path, a DataFrame, named tuples, or `{topic: {document: grade}}`. Columns may have our names (topic,
+            document, grade, score), PyTerrier's (qid, docno, label) or ir_measures' (query_id, doc_id, relevance).
         runs: One run in any of those forms, a list of runs, or `{name: run}`.
         measures: Names as trec_eval or ir_measures write them. Rows carry trec_eval's printed name where there
             is one, so `nDCG@10` is `ndcg_cut_10`.
@@ -63,16 +65,24 @@ def evaluate(
            run topic     measure  value
         0  run   all  recip_rank    0.5
     """
+    keep_freed_memory()
     already = None if known is None else as_qrels(known, "known")
     options = checked_options(Options(trec_eval, relevant_from, complete, judged_only, depth, collection_size, already))
     several = isinstance(measures, Iterable) and not isinstance(measures, str)
     requests = parse(measures if several else [str(measures)], trec_eval)
+    requests = [request for request in requests if request.measure.numeric]
+    if not requests:
+        raise InputError("No measure that gives a number was named", "Name one, such as map or nDCG@10")
     return score_requests(positions_of(runs, as_qrels(qrels), options), requests, options).frame(per_topic)
 
 
 def checked_options(options: Options) -> Options:
     if options.version not in (9, 10):
         raise InputError(f"There is no trec_eval version {options.version!r}", "Choose 9 or 10")
+    whole = {"relevant_from": options.level, "depth": options.depth or 0, "collection_size": options.collection_size}
+    for name, value in whole.items():
+        if not isinstance(value, Integral):
+            raise InputError(f"{name} is {value!r}", "Give a whole number")
     if options.depth is not None and options.depth < 1:
         raise InputError(f"A depth of {options.depth} keeps nothing", "Give 1 or more, or None")
     return options

@@ -23,7 +23,7 @@ from campaign.formats.runs import Run
 from campaign.formats.tables import Table, join
 from campaign.formats.texts import Array, Texts
 
-Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Mapping[Any, Any]]
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[Any, Mapping[Any, Any]] | Iterable[tuple[Any, ...]]
 Runs: TypeAlias = Data | Sequence[Data] | Mapping[str, Data]
 
 _PART_ROWS = 1 << 18
@@ -36,11 +36,13 @@ _USUAL_NAMES = {
 
 
 def as_qrels(data: Data | Qrels, name: str = "qrels") -> Qrels:
-    """Qrels from a path, a DataFrame or `{topic: {document: grade}}`."""
+    """Qrels from a path, a DataFrame, named tuples or `{topic: {document: grade}}`."""
     if isinstance(data, Qrels):
         return data
     if isinstance(data, str | os.PathLike):
         return qrels_format.read_qrels(data)
+    if isinstance(data, Iterable) and not isinstance(data, pd.DataFrame | Mapping):
+        data = _frame_of_records(list(data))
     topics, codes, documents, grades = _columns(data, "grade", name)
     qrels = Qrels(name=name, topics=topics, topic_codes=codes, documents=documents, grades=grades)
     refuse(
@@ -70,8 +72,8 @@ def named_runs(runs: Runs) -> list[tuple[str | None, Any]]:
         named = [(str(name), run) for name, run in runs.items()]
     else:
         several = isinstance(runs, Iterable) and not isinstance(runs, str | bytes | pd.DataFrame | Mapping)
-        listed: Any = runs if several else [runs]
-        for run in listed:
+        listed: Any = _frame_of_records(list(runs)) if several else [runs]
+        for run in listed if isinstance(listed, list) else [listed]:
             named += _by_tag(run) if isinstance(run, pd.DataFrame) else [(None, run)]
     if not named:
         raise InputError("There are no runs", "Give a path, a DataFrame or a dict, or a list of them")
@@ -99,6 +101,12 @@ def distinct_tags(tags: list[str], sources: list[str]) -> list[str]:
     return [f"{name}-{number}" if counts[name] > 1 else name for number, name in enumerate(names, 1)]
 
 
+def _frame_of_records(items: list[Any]) -> Any:
+    """Named tuples, as ir_measures and ir_datasets yield them, as a DataFrame; any other list as it is."""
+    kinds = set(map(type, items))
+    return pd.DataFrame(items) if len(kinds) == 1 and hasattr(kinds.pop(), "_fields") else items
+
+
 def _is_one_run(mapping: Mapping[Any, Any]) -> bool:
     if not all(isinstance(value, Mapping) for value in mapping.values()):
         return False
@@ -124,6 +132,8 @@ def _by_tag(frame: pd.DataFrame) -> list[tuple[str | None, Any]]:
 
 
 def _named_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, Any]:
+    if levels := [level for level in frame.index.names if level is not None and level not in frame.columns]:
+        frame = frame.reset_index(levels)
     names = frame.columns.tolist()
     found = name_columns(names, wanted)
     if repeated := [names[position] for position in found.values() if names.count(names[position]) > 1]:
@@ -159,7 +169,11 @@ def _ids(values: Any, what: str, name: str) -> Texts:
     """Ids are text. Integers stand for their digits; a float or a missing value has already lost its id."""
     try:
         array = pa.array(values.array if isinstance(values, pd.Series) else values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except UnicodeError as error:
+        raise InputError(
+            f"A {what} id is not Unicode text ({error})", "Decode the ids with their encoding", name
+        ) from error
+    except (pa.ArrowException, OverflowError):
         mixed = [str(each) if isinstance(each, str | int | np.integer) else None for each in values]
         array = pa.nulls(1) if None in mixed else texts.from_strings(map(str, mixed))
     kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
@@ -171,6 +185,8 @@ def _ids(values: Any, what: str, name: str) -> Texts:
 
 
 def _numbers(values: Any, what: str, name: str) -> Array:
+    if isinstance(values, pd.Series) and values.dtype.kind in "cmM":
+        raise InputError(f"The {what}s are of type {values.dtype}", f"Give each document a numeric {what}", name)
     try:
         numbers = np.asarray(values.array if isinstance(values, pd.Series) else values, np.float64)
     except (ValueError, TypeError, OverflowError) as error:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from campaign.cli.trec_eval_flags import BAD_USAGE, HELP, Exit, Flags, exiting, parse_flags, warn
+from campaign.formats.memory import keep_freed_memory
 
 
 def main(argv: Sequence[str]) -> int:
@@ -44,8 +45,9 @@ def run_as_process(argv: Sequence[str]) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.disable()
-    # Freeing one large block teaches glibc to keep freed memory, rather than fetch fresh pages for every array.
-    bytes(30 << 20)
+    # Arrow imports this wherever it is installed, though only to pickle, which this command never does.
+    sys.modules.setdefault("cloudpickle", None)  # type: ignore[arg-type]
+    keep_freed_memory()
     os._exit(main(argv))
 
 

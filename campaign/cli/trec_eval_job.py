@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from campaign.cli.trec_eval_flags import (
 from campaign.cli.trec_eval_output import blocks, standardise
 from campaign.errors import CampaignError, Problem, counted, describe, sample
 from campaign.formats.pairs import refuse
-from campaign.formats.parallel import parallel_map
+from campaign.formats.parallel import parallel_map, side_by_side
 from campaign.formats.qrels import DUPLICATE_REMEDY, Qrels, check_qrels, read_qrels
 from campaign.formats.runs import read_run_table
 from campaign.formats.tables import Table
@@ -49,7 +50,9 @@ def evaluate(flags: Flags) -> None:
     for start in range(0, len(paths), size * _GROUPS_AT_ONCE):
         outcomes = parallel_map(job.locate, paths[start : start + size * _GROUPS_AT_ONCE])
         sound = next((number for number, each in enumerate(outcomes) if isinstance(each, Exit)), len(outcomes))
-        groups = [outcomes[first : min(first + size, sound)] for first in range(0, sound, size)]
+        # Groups of equal size, so that the cores finish together.
+        cuts = np.linspace(0, sound, -(-sound // size) + 1).round().astype(int).tolist()
+        groups = [outcomes[first:last] for first, last in pairwise(cuts)]
         for group in parallel_map(job.score, groups):
             for block, verdict in group:
                 sys.stdout.buffer.write(block)
@@ -78,7 +81,7 @@ class _Job:
         self.faults: dict[str, list[Problem]] = {}
         self.early: dict[str, Table] = {}
         with exiting(BAD_INPUT):
-            parallel_map(lambda read: read(), [self._read_qrels, self._read_first_run])
+            side_by_side(self._read_qrels, self._read_first_run)
             known = read_qrels(flags.known, encoding=flags.encoding) if flags.known else None
         self.options = Options(
             flags.compat, flags.level, True, flags.judged_only, flags.depth, flags.collection_size, known

@@ -3,10 +3,11 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 # Past this, threads mostly wait for the interpreter's lock.
 _MOST_THREADS = 4
@@ -53,3 +54,10 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     if failures:
         raise failures[min(failures)]
     return [results[index] for index in range(len(results))]
+
+
+def side_by_side(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+    """The results of two jobs, which run at once if a core is free."""
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = parallel_map(lambda job: job(), jobs)
+    return one, other

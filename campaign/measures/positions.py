@@ -10,7 +10,7 @@ import numpy as np
 from campaign.formats import texts
 from campaign.formats.hashing import HashIndex, Ids
 from campaign.formats.pairs import Pairs
-from campaign.formats.parallel import parallel_map
+from campaign.formats.parallel import parallel_map, side_by_side
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array, Texts, offsets_of
 from campaign.measures.ranking import Ranking, group_by
@@ -155,15 +155,11 @@ def _locate_rows(ranking: Ranking, number: int, qrels: Qrels) -> Positions:
 def _locate_codes(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels) -> list[Positions]:
     """Rankings over one vocabulary: the qrels are looked up in it once, and the rest is done on integers."""
     vocabulary = texts.as_texts(rankings[numbers[0]].vocabulary)
-    judged_codes = _codes_in(vocabulary, qrels)
+    judged_codes, answers = side_by_side(
+        lambda: _codes_in(vocabulary, qrels), lambda: _answers(rankings, numbers, qrels)
+    )
     by_topic = group_by(qrels.topic_codes, len(qrels.topics))
     bounds = offsets_of(np.bincount(qrels.topic_codes, minlength=len(qrels.topics))).tolist()
-    answers: dict[int, list[tuple[int, Array]]] = {}
-    for number in numbers:
-        ranking, offsets = rankings[number], rankings[number].offsets.tolist()
-        for topic, start, stop in zip(qrels.codes_of(ranking.topics).tolist(), offsets, offsets[1:], strict=False):
-            if topic >= 0:
-                answers.setdefault(topic, []).append((number, ranking.codes[start:stop]))
 
     def locate_topics(topics: Array) -> Positions:
         described = [(number, topic, len(codes)) for topic in topics.tolist() for number, codes in answers[topic]]
@@ -186,6 +182,17 @@ def _locate_codes(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels)
 
     pieces = piece_count(sum(len(rankings[number].codes) for number in numbers))
     return parallel_map(locate_topics, np.array_split(np.array(list(answers), np.int64), pieces))
+
+
+def _answers(rankings: Sequence[Ranking], numbers: list[int], qrels: Qrels) -> dict[int, list[tuple[int, Array]]]:
+    """For each judged topic, the number and the codes of each ranking that answers it."""
+    answers: dict[int, list[tuple[int, Array]]] = {}
+    for number in numbers:
+        ranking, offsets = rankings[number], rankings[number].offsets.tolist()
+        for topic, start, stop in zip(qrels.codes_of(ranking.topics).tolist(), offsets, offsets[1:], strict=False):
+            if topic >= 0:
+                answers.setdefault(topic, []).append((number, ranking.codes[start:stop]))
+    return answers
 
 
 def _codes_in(vocabulary: Texts, qrels: Qrels) -> Array:

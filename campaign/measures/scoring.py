@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from campaign.errors import InputError
+from campaign.formats.memory import keep_freed_memory
 from campaign.formats.parallel import parallel_map
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array
@@ -24,6 +25,7 @@ _DEFAULTS = Options()
 
 def score(rankings: Sequence[Ranking], qrels: Qrels, measures: Sequence[str], options: Options = _DEFAULTS) -> Scores:
     """Score rankings that were ranked as `options.version` ranks."""
+    keep_freed_memory()
     requests = [each for each in parse(measures, options.version) if each.measure.numeric]
     return _score_pieces(locate_in_pieces(rankings, qrels), qrels, [each.tag for each in rankings], requests, options)
 

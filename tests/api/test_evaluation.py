@@ -77,3 +77,26 @@ def test_a_missing_topic_counts_and_is_named():
 def test_refusals(qrels, run, said):
     with pytest.raises(InputError, match=said):
         evaluate(qrels, run)
+
+
+def test_named_tuples_and_indexed_frames_are_read():
+    qrels, run = frame(QRELS, "query_id", "doc_id", "relevance"), frame(RUN, "query_id", "doc_id", "score")
+    expected = evaluate(QRELS, RUN)
+    assert evaluate(qrels.itertuples(index=False), run.itertuples(index=False)).equals(expected)
+    assert evaluate(qrels.set_index("query_id", drop=False), run.set_index(["query_id", "doc_id"])).equals(expected)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"runs": {"1": {"\ud800": 1.0}}}, "not Unicode"),
+        ({"runs": frame(RUN, "qid", "docno", "score").assign(score=pd.Timestamp(0))}, "of type datetime"),
+        ({"depth": "3"}, "depth is '3'"),
+        ({"relevant_from": 1.5}, "relevant_from is 1.5"),
+        ({"measures": []}, "No measure"),
+        ({"measures": "runid"}, "No measure"),
+    ],
+)
+def test_unusable_arguments_are_named(given, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(**{"qrels": QRELS, "runs": RUN} | given)
