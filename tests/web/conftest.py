@@ -8,6 +8,13 @@ from campaign.services.accounts import passwords
 from tests.support import program
 from tests.web.harness import Site, Visits
 
+# Otherwise each new context loads hidden pages of the address bar, and paints through a software GPU.
+LIGHTER_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+]
+
 
 @pytest.fixture(scope="module", autouse=True)
 def _cheap_hashing():
@@ -49,7 +56,7 @@ def chromium():
     # Per module, since Playwright keeps an event loop running in the test's thread.
     path = program("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=LIGHTER_CHROMIUM)
         yield browser
         browser.close()
 

@@ -3,13 +3,14 @@
 import hashlib
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from campaign.formats.streams import Upload
 from campaign.services import runs, tracks
 from campaign.services.accounts import links
 from tests.factories import make_track, run_file
-from tests.web.harness import inspect_page
+from tests.web.harness import SIZES, inspect_page
 
 PASSWORD = "plum orbit kettle"
 TOPICS = b"""<top><num> Number: 051 <title> tidal power
@@ -165,3 +166,14 @@ def test_signing_in_and_reaching_the_content_takes_only_the_keyboard(site, visit
     for key in ("Tab", "Enter", "Tab"):
         page.keyboard.press(key)
     expect(page.locator("input[type=file]")).to_be_focused()
+
+
+def test_the_administrators_list_fits_a_phone_and_the_inspection_can_fail(site, visit):
+    make_track(site.ctx)
+    site.add("participant-1", "participant", "team-a")
+    page = visit(site.add("admin-1", admin=True), "/admin/people", viewport=SIZES["phone"])
+    expect(page.get_by_role("button", name="Make administrator")).to_be_in_viewport(ratio=1)
+    inspect_page(page, "administration")
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    with pytest.raises(AssertionError, match="button-name"):
+        inspect_page(page, "nameless-button")
