@@ -97,9 +97,5 @@ def compare_runs(
 ) -> Comparison:
     if twice := [run for run, count in Counter(runs).items() if count > 1]:
         raise InputError(f"The run {sample(twice)} is named twice", "Compare different runs")
-    # Topics go in byte order, so that random tests come out alike from files and from a track.
-    terms = (
-        measured.direction * measured.terms[:, sorted(range(len(topics)), key=lambda column: topics[column].encode())]
-    )
-    found = compare_pairs(terms, test, trials, seed)
+    found = compare_pairs(measured.tested(topics), test, trials, seed)
     return Comparison(list(runs), list(topics), measured, find_test(test), trials, seed, found)

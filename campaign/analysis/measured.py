@@ -38,6 +38,13 @@ class Measured(NamedTuple):
         """The values whose plain mean decides the summary, and so those that are tested."""
         return self._to_terms(self.values)
 
+    def tested(self, topics: Sequence[str]) -> Array:
+        """The terms with higher as better, and `topics` in byte order.
+
+        A random test then comes out alike from files, from a track and in the leaderboard's groups.
+        """
+        return self.direction * self.terms[:, sorted(range(len(topics)), key=lambda column: topics[column].encode())]
+
     def from_mean(self, mean: Array) -> Array:
         """The summary that has this mean of terms."""
         if self.average == "geometric":

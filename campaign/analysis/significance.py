@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from campaign.analysis.correlation import TIE, signs
+from campaign.analysis.correlation import TIE, ranks, signs
 from campaign.errors import InputError, LimitError
 
 Floats = NDArray[np.float64]
@@ -174,7 +174,7 @@ def groups(scores: Floats, trials: int = TRIALS, seed: int = 0) -> list[range]:
     runs = len(scores)
     if runs < 2:
         return [range(1, 2)] * runs
-    order = np.argsort(-scores.mean(axis=1), kind="stable")
+    order = np.argsort(ranks(scores.mean(axis=1)), kind="stable")
     alike = tukey(scores[order], trials, generator(seed)) >= ALPHA
     places = np.arange(runs)
     reach = places + np.bincount(pairs(runs)[0][alike], minlength=runs)

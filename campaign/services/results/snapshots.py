@@ -100,7 +100,7 @@ class Snapshot:
         known = self.frozen.groups if self.frozen else self._groups
         if measured.name in known:
             return known[measured.name]
-        terms = measured.direction * measured.terms[self.official]
+        terms = measured.tested(self.qrels.topics)[self.official]
         found = significance.groups(terms, self.facts.group_trials, self.facts.seed)
         if measured.name in self.facts.measures:
             known[measured.name] = found

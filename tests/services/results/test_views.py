@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from campaign.analysis import significance
 from campaign.errors import ForbiddenError, InputError, NotFoundError, StateError
 from campaign.reports.results import downloads, exhibits
 from campaign.reports.results.exhibits import Selection
@@ -54,14 +55,22 @@ def test_a_group_of_measures_is_led_by_its_first_real_one(ctx):
     assert publish(ctx).results.facts.measures[:2] == ["map", "gm_map"]
 
 
-@pytest.mark.parametrize(
-    ("measure", "cause"),
-    [("P", "several"), ("num_q", "no score"), ("nope", "no measure"), ("Rprec_mult.0.125", "another measure")],
-)
-def test_a_measure_must_be_one_with_topic_scores(ctx, measure, cause):
+def test_a_measure_must_be_one_with_topic_scores(ctx):
     judged_track(ctx)
-    with pytest.raises(InputError, match=cause):
-        board(ctx, measure=measure)
+    causes = {"P": "several", "num_q": "no score", "nope": "no measure", "Rprec_mult.0.125": "another measure"}
+    for measure, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            board(ctx, measure=measure)
+
+
+def test_groups_and_the_comparison_of_all_runs_make_the_same_trials(ctx, monkeypatch):
+    """Else a pair near 0.05 could share a group and yet be called different. As bytes, topic 10 comes before 9."""
+    judged_track(ctx, {tag: {"9": run["1"], "10": run["2"]} for tag, run in RUNS.items()}, {"9": "a=1", "10": "c=1"})
+    results, tukey, found = open_results(ctx, "t"), significance.tukey, []
+    monkeypatch.setattr(significance, "tukey", lambda *given: found.append(tukey(*given)) or found[0])
+    assert results.topics == ["9", "10"]
+    board(ctx)
+    assert found[0].tolist() == comparison.compare(results, test="tukey").pairs.p.tolist()
 
 
 def test_an_unofficial_run_is_scored_but_stays_out_of_ranks_and_medians(ctx):
