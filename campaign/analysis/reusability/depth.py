@@ -31,6 +31,8 @@ class PoolDepth:
         depth = len(self.new_relevant)
         if not depth:
             return unanswered("No judged document was pooled.")
+        if not self.relevant.any():
+            return unanswered("No document was judged relevant.")
         tail = -(-depth // 10)
         last = f"Depth {depth:,}" if tail == 1 else f"Depths {depth - tail + 1:,} to {depth:,}"
         late, total = self.new_relevant[-tail:].sum(), self.new_relevant.sum()

@@ -1,18 +1,19 @@
 """Does the order survive fewer judgments? (Buckley and Voorhees 2004)"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from campaign.analysis.correlation import kendall_tau
 from campaign.analysis.measured import Scorer
-from campaign.analysis.reusability.depth import count_by_topic
 from campaign.analysis.reusability.verdict import SAME_ORDER, Verdict, unanswered
 from campaign.formats.qrels import Qrels
 from campaign.formats.texts import Array, offsets_of
-from campaign.measures.hits import Hits, ratio
+from campaign.measures.families.incomplete import bpref
+from campaign.measures.families.precision import average_precision
+from campaign.measures.lists import Lists
 
 PERCENTS = (90, 80, 70, 60, 50, 40, 30, 20, 10, 5, 3, 1)
 TITLES = {"map": "MAP", "bpref": "bpref", "map_judged_only": "MAP on judged documents"}
@@ -77,7 +78,7 @@ def _scores_on_subsets(scorer: Scorer, subsets: list[Array]) -> Iterator[list[Ar
     """The runs' scores by each of `TITLES`, on all judgments and then on each subset.
 
     All three follow from the few relevant documents and a count of the non-relevant above each. That is several
-    times faster than handing every judged document to the scorer for each subset.
+    times faster than handing every judged document to the measures for each subset.
     """
     positions, qrels = scorer.positions, scorer.positions.qrels
     starts, relevant = offsets_of(positions.lengths), qrels.grades >= scorer.options.level
@@ -85,18 +86,23 @@ def _scores_on_subsets(scorer: Scorer, subsets: list[Array]) -> Iterator[list[Ar
     lives = (1 + np.sum(subsets, axis=0)) * (qrels.grades >= 0)
     lives_of_others = np.where(relevant, 0, lives).astype(np.int8).take(positions.judgments)
     found, firsts = np.flatnonzero(relevant.take(positions.judgments)), np.searchsorted(positions.places, starts[:-1])
-    others_before = np.zeros(len(lives_of_others) + 1, np.uint32)
     for step in range(len(subsets) + 1):
-        kept = replace(qrels, grades=np.where(lives > step, qrels.grades, -1))
         found = found[lives[positions.judgments[found]] > step]
-        hits = Hits(starts, positions.places[found])
-        np.cumsum(lives_of_others > step, dtype=np.uint32, out=others_before[1:])
-        above = others_before[found] - hits.spread(others_before[firsts])
+        only_relevant = positions._replace(places=positions.places[found], judgments=positions.judgments[found])
+        grades = np.where(lives > step, qrels.grades, -1)
+        plain = Lists(only_relevant, grades, None, scorer.options)
+        hits = plain.relevant
+        before_hit, before_list = _count_before(lives_of_others > step, found, firsts)
+        plain.nonrelevant_above = before_hit - hits.spread(before_list)
+        closed_up = hits.spread(starts[:-1]) + plain.nonrelevant_above + hits.ordinals - 1
+        condensed = Lists(only_relevant._replace(places=closed_up), grades, None, scorer.options)
+        by_list = average_precision(plain), bpref(plain), average_precision(condensed)
+        yield [np.bincount(positions.runs, each, len(positions.tags)) / len(qrels.topics) for each in by_list]
 
-        plain = positions._replace(qrels=kept, places=hits.places, judgments=positions.judgments[found])
-        condensed = plain._replace(places=hits.spread(starts[:-1]) + above + hits.ordinals - 1)
-        by_map, by_judged = (Scorer(each, scorer.options).measure("map").summary for each in (plain, condensed))
-        total, judged = (count_by_topic(kept, lowest)[positions.topics] for lowest in (scorer.options.level, 0))
-        penalties = ratio(np.minimum(above, hits.spread(total)), hits.spread(np.minimum(judged - total, total)))
-        by_list = ratio(hits.total(1 - penalties), total)
-        yield [by_map, np.bincount(positions.runs, by_list, len(positions.tags)) / len(qrels.topics), by_judged]
+
+def _count_before(mask: Array, *places: Array) -> list[Array]:
+    """How many of the mask are set before each place. Counting 64 at a time is ten times as fast as a running sum."""
+    packed = np.packbits(mask, bitorder="little")
+    words = np.pad(packed, (0, 8 - len(packed) % 8)).view("<u8")
+    through = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+    return [through[each >> 6] - np.bitwise_count(words[each >> 6] >> (each & 63).astype(np.uint64)) for each in places]

@@ -35,11 +35,13 @@ class WithoutTeam:
 
     @property
     def share_lost(self) -> Array:
-        return np.divide(self.loss, np.abs(self.score), out=np.zeros(len(self.runs)), where=self.score != 0)
+        """Undefined where a score of 0 moves, as it can where lower is better."""
+        from_zero = np.where(signs(self.loss) == 0, 0, np.nan)
+        return np.divide(self.loss, np.abs(self.score), out=from_zero, where=self.score != 0)
 
     @property
     def penalised(self) -> Array:
-        return (self.share_lost > TOLERATED_SHARE) & (self.loss > TRIFLE)
+        return self.loss > np.maximum(TOLERATED_SHARE * np.abs(self.score), TRIFLE)
 
     @property
     def verdict(self) -> Verdict:
@@ -49,9 +51,10 @@ class WithoutTeam:
         if signs(self.loss[worst]) <= 0:
             return Verdict(True, "No", f"No run's {self.measure} is worse without its team's own part of the pool.")
         most = max(filter(None, self.places_lost), default=0)
+        share = f"{self.share_lost[worst]:.1%}" if self.score[worst] else "from 0"
         reason = (
             f"Without its team's own part of the pool, a run's {self.measure} is worse by {self.loss.mean():.4f} on "
-            f"average and by {self.loss[worst]:.4f} at most ({self.runs[worst]}, {self.share_lost[worst]:.1%}). "
+            f"average and by {self.loss[worst]:.4f} at most ({self.runs[worst]}, {share}). "
             f"The furthest fall is {counted(max(most, 0), 'place')}."
         )
         if not np.isnan(self.tau):

@@ -15,6 +15,7 @@ BINS = 21
 # A bin with fewer comparisons than this is reported, but neither drawn nor relied on.
 ENOUGH_COMPARISONS = 50
 _SIZES, _SPLITS, _COMPARISONS_PER_SIZE, _MOST_PAIRS = 5, 1000, 1_000_000, 10_000
+_LOT = 32_768
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,11 @@ def swap_rates(measured: Measured, random: np.random.Generator) -> SwapRates:
     for row, size in enumerate(sizes):
         turns = random.permuted(np.tile(np.arange(topics)[:, None], splits), axis=0)
         one, other = (measured.from_mean(terms @ (turns // size == part) / size) for part in (0, 1))
-        here, there = one[first] - one[second], other[first] - other[second]
-        apart = np.abs(here)
-        bins = np.minimum((apart + TIE) / width, BINS - 1).astype(np.int64)
-        swapped = np.sign(here) * there < -TIE
-        counts[row] = np.bincount((2 * bins + swapped)[apart > TIE], minlength=2 * BINS).reshape(BINS, 2)
+        # A few pairs at a time, so that the work stays in the processor's cache.
+        for lot in np.array_split(np.arange(len(first)), len(first) * splits // _LOT + 1):
+            here, there = (scores[first[lot]] - scores[second[lot]] for scores in (one, other))
+            apart = np.abs(here)
+            bins = np.minimum((apart + TIE) / width, BINS - 1).astype(np.uint8)
+            swapped = (there < -TIE) & (here > 0) | (there > TIE) & (here < 0)
+            counts[row] += np.bincount((2 * bins + swapped)[apart > TIE], minlength=2 * BINS).reshape(BINS, 2)
     return SwapRates(measured.name, sizes, width, counts.sum(axis=2), counts[..., 1], gaps)

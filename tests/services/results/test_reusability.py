@@ -40,6 +40,14 @@ def test_a_team_loses_only_what_it_alone_pooled(ctx):
     assert (study.verdict.sound, study.verdict.answer) == (False, "Yes")
 
 
+def test_a_score_of_zero_that_gets_worse_is_a_penalty(ctx):
+    judged_track(ctx)
+    study = reusability.report(open_results(ctx, "t"), "unj_10").teams
+    assert (study.score[0], study.without[0]) == pytest.approx((0, 1 / 30))
+    assert np.isnan(study.share_lost).all()
+    assert (study.verdict.sound, "(alpha, from 0)" in study.verdict.reason) == (False, True)
+
+
 def test_only_pooled_runs_and_depths_contribute_and_a_withdrawn_run_still_does(ctx):
     ranked = {"one": {"1": "a b"}, "two": {"1": "c a"}, "gone": {"1": "c"}}
     make_track(ctx, topic_ids=["1"], runs=ranked, phase="closed")
@@ -107,6 +115,8 @@ def test_depth_counts_new_documents_and_flags_dense_topics(ctx):
     study = report(ctx).depth
     assert (study.new_judged.tolist(), study.new_relevant.tolist()) == ([5, 4, 1], [3, 1, 0])
     assert (study.flagged.tolist(), study.verdict.sound) == ([True, False, False], False)
+    take_in(ctx, "assessor-1", {"1": "a=0 b=0", "2": "c=0", "3": "d=0"})
+    assert report(ctx).depth.verdict.sound is None
 
 
 def test_one_run_on_one_topic_leaves_most_questions_open(ctx):
