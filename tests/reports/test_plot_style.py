@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from campaign.errors import InputError
-from campaign.reports.plots.style import Plot, legend, series
+from campaign.reports.plots.style import Backdrop, Plot, legend, series
 
 
 def named(name):
@@ -23,6 +23,22 @@ def test_a_control_character_cannot_break_the_svg():
 def test_the_same_plot_gives_the_same_bytes(kind, start):
     assert named("a").render(kind).startswith(start)
     assert named("a").render(kind) == named("a").render(kind)
+
+
+def test_a_plot_over_a_backdrop_has_the_shapes_of_one_drawn_whole():
+    def frame(axes, top):
+        axes.set(xlim=(0, 3), ylim=(0, top), xlabel="Rank")
+
+    def shapes(plot):
+        nodes = list(ElementTree.fromstring(plot.render()).iter())
+        groups = [node.get("id") for node in nodes if node.tag.endswith("}g") and node.get("id")]
+        assert len(set(groups)) == len(groups)
+        return {(node.get("d"), node.get("x"), node.get("y"), (node.text or "").strip()) for node in nodes}
+
+    for name, top in (("a", 4), ("b", 4), ("b", 8)):
+        plot = named(name)._replace(margins=(1, 1, 1, 1))
+        whole = plot._replace(draw=lambda axes, plot=plot, top=top: (frame(axes, top), plot.draw(axes)))
+        assert shapes(plot._replace(backdrop=Backdrop(frame, (top,)))) == shapes(whole)
 
 
 def test_an_unknown_kind_is_refused():

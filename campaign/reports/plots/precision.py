@@ -8,35 +8,23 @@ import numpy as np
 from campaign.analysis.curves import Curves, Floats
 from campaign.errors import StateError
 from campaign.reports.plots.categories import room_for
-from campaign.reports.plots.style import BLUE, COLOURS, GREY, VERMILION, Plot, label, legend, series
+from campaign.reports.plots.style import BLUE, COLOURS, GREY, VERMILION, Backdrop, Plot, label, legend, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SIZE, _MARGINS = (5.4, 3.7), (0.6, 0.52, 0.2, 0.35)
-_UNIT = (0, 1.03)
+_UNIT, _LEVELS = (0, 1.03), np.linspace(0, 1, 11)
 _MOST_NAMED, _LEGEND_ROW_INCHES = 28, 0.175
 
 
 def precision_recall(run: str, curve: Floats, median: Floats) -> Plot:
     """One run's 11-point curve."""
-
-    def draw(axes: "Axes") -> None:
-        _against_median(axes, np.linspace(0, 1, 11), run, curve, median)
-        axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision", xlim=(-0.02, 1.02))
-
-    return Plot(draw, _SIZE, _MARGINS)
+    return _against_median(Backdrop(_recall_axes), _LEVELS, run, curve, median)
 
 
 def precision_at_cutoffs(run: str, cutoffs: Sequence[int], curve: Floats, median: Floats) -> Plot:
-    def draw(axes: "Axes") -> None:
-        # Logarithms on a plain axis, which is drawn in half the time of a logarithmic one.
-        places = np.log10(cutoffs)
-        _against_median(axes, places, run, curve, median)
-        axes.set_xticks(places, [str(cutoff) for cutoff in cutoffs])
-        axes.set(title="Precision at each cut-off", xlabel="Documents retrieved", ylabel="Precision")
-
-    return Plot(draw, _SIZE, _MARGINS)
+    return _against_median(Backdrop(_cutoff_axes, tuple(cutoffs)), np.log10(cutoffs), run, curve, median)
 
 
 def precision_recall_of_runs(runs: Sequence[str], curves: Floats) -> Plot:
@@ -46,16 +34,14 @@ def precision_recall_of_runs(runs: Sequence[str], curves: Floats) -> Plot:
     key, height = room_for(names) + 0.9, max(4.6, len(names) * _LEGEND_ROW_INCHES + 0.6)
 
     def draw(axes: "Axes") -> None:
-        levels = np.linspace(0, 1, 11)
-        lines = [axes.plot(levels, curves[row], **series(row), clip_on=False, zorder=3)[0] for row in range(named)]
+        lines = [axes.plot(_LEVELS, curves[row], **series(row), clip_on=False, zorder=3)[0] for row in range(named)]
         if named < len(runs):
             # One line with breaks in it is drawn far faster than a line for each run.
             rest = np.c_[curves[named:], np.full(len(runs) - named, np.nan)]
             lines += axes.plot(
-                np.tile([*levels, np.nan], len(rest)), rest.ravel(), color=GREY, linewidth=0.5, alpha=0.45
+                np.tile([*_LEVELS, np.nan], len(rest)), rest.ravel(), color=GREY, linewidth=0.5, alpha=0.45
             )
-        axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision")
-        axes.set(xlim=(-0.02, 1.02), ylim=_UNIT)
+        _recall_axes(axes)
         legend(axes, lines, names, loc="upper left", bbox_to_anchor=(1.01, 1.02), handlelength=3)
 
     return Plot(draw, (height + 2 + key, height), (0.6, 0.52, key, 0.35))
@@ -108,11 +94,26 @@ def roc(run: str, topic: str, curves: Curves) -> Plot:
     return Plot(draw, _SIZE, _MARGINS)
 
 
-def _against_median(axes: "Axes", places: Floats, run: str, curve: Floats, median: Floats) -> None:
-    middle = axes.plot(places, median, color=GREY, linestyle="--", linewidth=1.2)
-    own = axes.plot(places, curve, **series(0), clip_on=False)
-    axes.set(ylim=_UNIT)
-    legend(axes, own + middle, [run, "Median on each topic"], loc="lower left" if curve[-3] > 0.6 else "upper right")
+def _against_median(backdrop: Backdrop, places: Floats, run: str, curve: Floats, median: Floats) -> Plot:
+    def draw(axes: "Axes") -> None:
+        middle = axes.plot(places, median, color=GREY, linestyle="--", linewidth=1.2)
+        own = axes.plot(places, curve, **series(0), clip_on=False)
+        corner = "lower left" if curve[-3] > 0.6 else "upper right"
+        legend(axes, own + middle, [run, "Median on each topic"], loc=corner)
+
+    return Plot(draw, _SIZE, _MARGINS, backdrop)
+
+
+def _recall_axes(axes: "Axes") -> None:
+    axes.set(title="Precision and recall", xlabel="Recall", ylabel="Interpolated precision")
+    axes.set(xlim=(-0.02, 1.02), ylim=_UNIT)
+
+
+def _cutoff_axes(axes: "Axes", *cutoffs: int) -> None:
+    places = np.log10(cutoffs)
+    axes.set_xticks(places, [str(cutoff) for cutoff in cutoffs])
+    axes.set(title="Precision at each cut-off", xlabel="Documents retrieved", ylabel="Precision")
+    axes.set(xlim=(places[0] - 0.1, places[-1] + 0.1), ylim=_UNIT)
 
 
 def _title(run: str, topic: str) -> str:

@@ -17,7 +17,7 @@ from campaign.reports.plots.style import BLACK, BLUE, GREY, SKY, VERMILION, Plot
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SIZE = (6.2, 3.9)
+_SIZE, _MARGINS = (6.2, 3.9), (0.85, 0.52, 0.2, 0.35)
 
 
 def without_team(study: WithoutTeam) -> Plot:
@@ -34,7 +34,7 @@ def without_team(study: WithoutTeam) -> Plot:
         if hurt.any():
             legend(axes, dots, ["Run", f"Run that loses over {TOLERATED_SHARE:.0%}"], loc="upper left", ncols=2)
 
-    return Plot(draw, _SIZE)
+    return Plot(draw, _SIZE, _MARGINS)
 
 
 def other_assessors(study: OtherAssessors) -> Plot:
@@ -50,7 +50,7 @@ def other_assessors(study: OtherAssessors) -> Plot:
         axes.set(ylabel="Draws at or below (%)", ylim=(0, 103))
         legend(axes, lines, ["Kendall's tau", "tau_AP", f"Same order from {SAME_ORDER}"], loc="best")
 
-    return Plot(draw, _SIZE)
+    return Plot(draw, _SIZE, _MARGINS)
 
 
 def fewer_judgments(study: FewerJudgments) -> Plot:
@@ -63,7 +63,7 @@ def fewer_judgments(study: FewerJudgments) -> Plot:
         axes.set(ylabel="Kendall's tau with the order on all")
         legend(axes, lines, [*TITLES.values(), f"Same order from {SAME_ORDER}"], loc="lower left")
 
-    return Plot(draw, _SIZE)
+    return Plot(draw, _SIZE, _MARGINS)
 
 
 def swap_rates(study: SwapRates) -> Plot:
@@ -75,7 +75,7 @@ def swap_rates(study: SwapRates) -> Plot:
         axes.set(xlabel=f"Difference in {label(study.measure)} on the first set")
         legend(axes, lines, [*(f"Sets of {size:,}" for size in study.sizes), f"{ALPHA:.0%}"], loc="upper right")
 
-    return Plot(draw, _SIZE)
+    return Plot(draw, _SIZE, _MARGINS)
 
 
 def pool_depth(study: PoolDepth) -> Plot:
@@ -91,4 +91,4 @@ def pool_depth(study: PoolDepth) -> Plot:
         axes.set(xlim=(0.4, len(depths) + 0.6), ylim=(0, 1.18 * study.new_judged.max(initial=1)))
         legend(axes, bars, ["Judged", "Of which relevant"], loc="upper right", ncols=2)
 
-    return Plot(draw, _SIZE)
+    return Plot(draw, _SIZE, _MARGINS)

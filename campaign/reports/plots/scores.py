@@ -1,5 +1,6 @@
 """Scores and their differences, by run and by topic."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from campaign.analysis.curves import Floats
 from campaign.reports.plots.categories import NAME_SPACING, boxes, fit_side_by_side, name_places, room_for
-from campaign.reports.plots.style import BLACK, BLUE, ORANGE, PALE, SKY, VERMILION, Plot, label, legend
+from campaign.reports.plots.style import BLACK, BLUE, ORANGE, PALE, SKY, VERMILION, Backdrop, Plot, label, legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,11 +46,14 @@ def differences(topics: Sequence[str], values: Floats, title: str, quantity: str
         for colour, side in ((BLUE, values > 0), (VERMILION, values < 0)):
             boxes(axes, places[side] - 0.38, places[side] + 0.38, 0, values[side], colour)
         axes.axhline(0, color=BLACK, linewidth=0.8)
-        reach = 1.08 * float(np.abs(np.nan_to_num(values)).max()) or 1
-        axes.set(title=title, ylabel=quantity, ylim=(-reach, reach))
-        _name_topics(axes, topics, inches, bottom)
+        axes.set_title(title)
 
-    return Plot(draw, (inches + 1.05, 2.85 + bottom), (0.9, bottom, 0.15, 0.35))
+    # The scale goes in round steps, so that the plots of many runs share one.
+    largest = float(np.abs(np.nan_to_num(values)).max()) or 1
+    decade = 10 ** math.floor(math.log10(largest))
+    reach = next(step * decade for step in (1, 1.5, 2, 3, 4, 6, 8, 10) if step * decade >= largest)
+    backdrop = Backdrop(_difference_axes, (tuple(topics), quantity, reach))
+    return Plot(draw, (inches + 1.05, 2.85 + bottom), (0.9, bottom, 0.15, 0.35), backdrop)
 
 
 def topic_ranges(topics: Sequence[str], measure: str, best: Floats, median: Floats, worst: Floats) -> Plot:
@@ -89,6 +93,11 @@ def significance(runs: Sequence[str], title: str, outcomes: NDArray[np.int8]) ->
         legend(axes, handles, names, **(_ABOVE | {"loc": "lower left", "bbox_to_anchor": (0, 1)}))
 
     return Plot(draw, (room + inches + 0.3, room + inches + 0.6), (room, room, 0.3, 0.6))
+
+
+def _difference_axes(axes: "Axes", topics: Sequence[str], quantity: str, reach: float) -> None:
+    axes.set(ylabel=quantity, ylim=(-1.05 * reach, 1.05 * reach))
+    _name_topics(axes, topics, *_topic_axis(topics))
 
 
 def _topic_axis(topics: Sequence[str]) -> tuple[float, float]:

@@ -4,14 +4,19 @@ import io
 import os
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from campaign.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Size = tuple[float, float]
+Margins = tuple[float, float, float, float]
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart, without its faint yellow.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = COLOURS = (
@@ -69,35 +74,52 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()
 
 
+class Backdrop(NamedTuple):
+    """Limits, ticks and axis labels that many plots share, made by `draw(axes, *arguments)` and by nothing else.
+
+    They are most of the work in a small plot, so for SVG they are drawn once, and each plot is laid over them.
+    """
+
+    draw: Callable[..., None]
+    arguments: tuple[Hashable, ...] = ()
+
+
 class Plot(NamedTuple):
     """A drawing that is made only when it is rendered.
 
     `size` is in inches. So is `margins` (left, bottom, right, top), which halves the time taken; without it they are
-    fitted to the labels.
+    fitted to the labels. A plot with a `backdrop` must have margins.
     """
 
     draw: Callable[["Axes"], None]
-    size: tuple[float, float] = (6.4, 4.0)
-    margins: tuple[float, float, float, float] | None = None
+    size: Size = (6.4, 4.0)
+    margins: Margins | None = None
+    backdrop: Backdrop | None = None
 
     def render(self, kind: str = "svg") -> bytes:
         """The plot as a file in one of `MEDIA_TYPES`."""
         if kind not in MEDIA_TYPES:
             raise InputError(f"A plot cannot be saved as {kind!r}", f"Use one of {', '.join(MEDIA_TYPES)}")
         import matplotlib
-        from matplotlib.figure import Figure
 
-        out = io.BytesIO()
         with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             if kind == "svg":  # its text is set by the browser, which has fonts for every script
                 warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = Figure(figsize=self.size, layout=None if self.margins else "constrained")
-            if self.margins:
-                (width, height), (left, bottom, right, top) = self.size, self.margins
-                figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
-            self.draw(figure.add_subplot())
-            figure.savefig(out, format=kind, metadata=_METADATA[kind])
-        return out.getvalue()
+                if self.backdrop:
+                    return self._over(*_drawn_once(self.backdrop, self.size, self.margins))
+            axes = _new_axes(self.size, self.margins, self.backdrop)
+            self.draw(axes)
+            return _saved(axes, kind)
+
+    def _over(self, beneath: bytes, limits: dict[str, Any]) -> bytes:
+        axes = _new_axes(self.size, self.margins)
+        axes.set(**limits)
+        axes.set_axis_off()
+        axes.figure.set_frameon(False)
+        self.draw(axes)
+        above = _saved(axes, "svg").partition(b"<svg")[2].partition(b">")[2]
+        # Each layer numbers its groups from 1, and nothing refers to them.
+        return beneath.rpartition(b"</svg>")[0] + above.replace(b'<g id="', b'<g id="over_')
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the plot as SVG, PDF or PNG, as the file's ending says."""
@@ -105,6 +127,31 @@ class Plot(NamedTuple):
 
     def _repr_svg_(self) -> str:
         return self.render().decode()
+
+
+def _new_axes(size: Size, margins: Margins | None, backdrop: Backdrop | None = None) -> "Axes":
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=size, layout=None if margins else "constrained")
+    if margins:
+        (width, height), (left, bottom, right, top) = size, margins
+        figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
+    axes = figure.add_subplot()
+    if backdrop:
+        backdrop.draw(axes, *backdrop.arguments)
+    return axes
+
+
+def _saved(axes: "Axes", kind: str) -> bytes:
+    out = io.BytesIO()
+    cast("Figure", axes.figure).savefig(out, format=kind, metadata=_METADATA[kind])
+    return out.getvalue()
+
+
+@lru_cache(maxsize=32)
+def _drawn_once(backdrop: Backdrop, size: Size, margins: Margins | None) -> tuple[bytes, dict[str, Any]]:
+    axes = _new_axes(size, margins, backdrop)
+    return _saved(axes, "svg"), {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
 
 
 def series(number: int) -> dict[str, Any]:
