@@ -4,6 +4,7 @@ import io
 import zipfile
 
 from campaign.db.models.tracks import Role
+from campaign.reports.plots.style import Plot
 from campaign.reports.results.exhibits import records
 from campaign.services import members, pools
 from campaign.services.results import leaderboard, releases
@@ -39,6 +40,12 @@ def board(ctx, release=None, **options):
     """The leaderboard's rows by tag, in its order."""
     found = leaderboard.leaderboard(open_results(ctx, "t", release), **options)
     return {row["run"]: row for row in records(found.columns(details=True))}
+
+
+def skip_pdfs(monkeypatch):
+    """Embedding fonts takes most of a small site's time, and no test of a site reads its PDFs."""
+    render = Plot.render
+    monkeypatch.setattr(Plot, "render", lambda plot, kind="svg": b"" if kind == "pdf" else render(plot, kind))
 
 
 def unzipped(content):

@@ -29,12 +29,15 @@ def recipes(facts: Facts) -> list[Recipe]:
         parameter = request.name[len(family) + 1 :]
         if not _in_trec_eval(request, facts):
             lacking.append(request.name)
+        elif family in _ONLY_IN_10:
+            # Apart, so that version 9, which most people have, does not refuse the main command. Besides, rbp is
+            # wrong beside other measures.
+            alone.append(f"{family}.{parameter}" if parameter else family)
         elif request.measure.parameter.kind in ("ranks", "fractions"):
             # trec_eval heeds only the first list of cut-offs that it is given for a measure.
             cutoffs.setdefault(family, []).append(parameter)
-        elif parameter or family.startswith("rbp"):
-            # Likewise for parameters; and its rbp is wrong beside other measures.
-            alone.append(f"{family}.{parameter}" if parameter else family)
+        elif parameter:  # likewise for parameters
+            alone.append(f"{family}.{parameter}")
         else:
             plain.append(family)
     together = [*plain, *(f"{family}.{','.join(values)}" for family, values in cutoffs.items())]

@@ -24,14 +24,15 @@ from campaign.services.results.frozen import checksum
 from campaign.services.results.views import open_results
 from tests.factories import make_track, run_file
 from tests.judging import take_in
-from tests.results import judged_track, publish, unzipped
+from tests.results import judged_track, publish, skip_pdfs, unzipped
 from tests.support import program
 
 TAGS = ["=cmd|<b>$alpha$_&#", "-rf;`x`'\"", "Run", "run"]
 
 
 @pytest.fixture
-def ctx(sqlite_url):
+def ctx(sqlite_url, monkeypatch):
+    skip_pdfs(monkeypatch)
     context = Context.operator(sqlite_url)
     yield context
     context.database.close()
@@ -82,6 +83,7 @@ def test_a_public_site_is_whole_checksummed_and_free_of_private_text(ctx, tmp_pa
                 target = unquote(node.attrs.get("href") or node.attrs["src"])
                 assert ((folder / name).parent / target).is_file(), (name, target)
     assert {node.text() for node in LexborHTMLParser(files["leaderboard.html"]).css("tbody th a")} == set(TAGS)
+    assert {"plots/curves.pdf", "plots/pairs.pdf"} < files.keys()
     assert b",'=cmd" in files["tables/leaderboard.csv"]
     assert rb"\$alpha\$\_\&\#" in files["tables/leaderboard.tex"]
 
@@ -110,6 +112,12 @@ def test_a_teams_zip_gives_the_releases_scores_under_the_real_trec_eval(ctx, tmp
         for tag in TAGS[:2]
         for name in results.facts.measures
     }
+
+
+def test_the_main_command_of_a_default_track_needs_no_measure_that_only_version_10_has(ctx):
+    judged_track(ctx, measures=["map", "rbp"])
+    readme = unzipped(downloads.team_zip(publish(ctx).results, "team-a"))["README.txt"].decode()
+    assert re.findall(r"trec_eval -c -l1 (.*) qrels", readme) == ["-m map -m bpref", "-m rbp", "-m unj.10"]
 
 
 def test_a_site_for_the_teams_says_so_and_holds_no_run(ctx, tmp_path):
