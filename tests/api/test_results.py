@@ -28,18 +28,18 @@ def track(sqlite_url):
 
 
 @pytest.mark.filterwarnings("ignore:.*lacks 1 judged topic")
-@pytest.mark.parametrize("test", ["t", "randomisation", "tukey"])
-def test_dicts_frames_files_and_a_track_give_one_comparison(track, tmp_path, test):
+def test_dicts_frames_files_and_a_track_give_one_comparison(track, tmp_path):
     rows = [(tag, topic, *each) for tag, run in SCORES.items() for topic, ids in run.items() for each in ids.items()]
     frame = pd.DataFrame(rows, columns=["run", "qid", "docno", "score"])
     uploads = [qrels_file(dict(reversed(GRADES.items()))), *(run_file(name[7:], run) for name, run in RUNS.items())]
     for upload in uploads:
         (tmp_path / upload.name).write_bytes(upload.content)
     qrels, *paths = (tmp_path / upload.name for upload in uploads)
-    expected = track.compare(measure="nDCG@10", test=test)
-    assert "ndcg_cut_10" in expected.attrs["method"]
-    for inputs in ((QRELS, SCORES), (QRELS, frame), (qrels, paths)):
-        pd.testing.assert_frame_equal(compare(*inputs, "nDCG@10", test), expected)
+    for test in ("t", "randomisation", "tukey"):
+        expected = track.compare(measure="nDCG@10", test=test)
+        assert "ndcg_cut_10" in expected.attrs["method"]
+        for inputs in ((QRELS, SCORES), (QRELS, frame), (qrels, paths)):
+            pd.testing.assert_frame_equal(compare(*inputs, "nDCG@10", test), expected)
 
 
 def test_compare_honours_the_threshold_and_refuses_one_run():

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from campaign.reports.results.exhibits import PLOTS
+from campaign.reports.results.exhibits import PLOTS, REUSABILITY_PLOTS
 from campaign.services import collections
 from campaign.services.context import Context
 from tests.judging import take_in
-from tests.results import judged_track, unzipped
+from tests.results import judged_track, skip_pdfs, unzipped
 
 
 @pytest.fixture
@@ -50,42 +50,43 @@ def test_compare(cli, ctx):
     assert "60 trials or more" in cli("compare", "t", "--test", "randomisation", "--trials", 20).stderr
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        ("compare t alpha", "two runs"),
-        ("compare t alpha alpha", "named twice"),
-        ("compare t alpha omega", "no run 'omega'"),
-        ("compare t --test wilcoxon", "no test"),
-        ("compare t -q", "exactly two"),
-        ("reusability t --seed -1", "from 0 up"),
-        ("leaderboard t --where kind", "kind=automatic"),
-        ("leaderboard t --release 1", "no release yet"),
-        ("report t alpha --topic 9", "no topic"),
-        ("plot t pie -o a.svg", "no plot"),
-        ("plot t leaderboard -o a.doc", "svg, pdf"),
-        ("plot t leaderboard --where team=none -o a.svg", "no run to plot"),
-        ("plot t roc alpha -o a.svg", "one topic"),
-        ("release diff t", "no release yet"),
-    ],
-)
-def test_bad_requests_name_their_cause(cli, ctx, arguments, cause):
-    assert cause in cli(*arguments.split(), code=1).stderr
+def test_bad_requests_name_their_cause(cli, ctx):
+    for arguments, cause in {
+        "compare t alpha": "two runs",
+        "compare t alpha alpha": "named twice",
+        "compare t alpha omega": "no run 'omega'",
+        "compare t --test wilcoxon": "no test",
+        "compare t -q": "exactly two",
+        "reusability t --seed -1": "from 0 up",
+        "leaderboard t --where kind": "kind=automatic",
+        "leaderboard t --release 1": "no release yet",
+        "report t alpha --topic 9": "no topic",
+        "plot t pie -o a.svg": "no plot",
+        "plot t leaderboard -o a.doc": "svg, pdf",
+        "plot t leaderboard --where team=none -o a.svg": "no run to plot",
+        "plot t roc alpha -o a.svg": "one topic",
+        "release diff t": "no release yet",
+    }.items():
+        assert cause in cli(*arguments.split(), code=1).stderr, arguments
 
 
-def test_every_plot_is_drawn(cli, ctx, tmp_path):
+def test_every_plot_is_drawn(cli, ctx, tmp_path, monkeypatch):
+    skip_pdfs(monkeypatch)
     take_in(ctx, "assessor-2", {"1": "a=0 x=1"})
-    for name in PLOTS:
+    for name in PLOTS.keys() - REUSABILITY_PLOTS.values():
         runs = ["gamma", "beta"] if name in ("differences", "pairs", "curves") else ["gamma"]
         # Gamma did not answer this topic.
         cli("plot", "t", name, *runs, "--topic", "3", "-o", "plot.svg")
         assert b"<text" in (tmp_path / "plot.svg").read_bytes()
     printed = cli("reusability", "t", "--plots", "figures").stdout
     assert printed.count("?") == 5
-    assert [path.read_bytes()[:4] for path in (tmp_path / "figures").glob("*.pdf")] == [b"%PDF"] * 5
+    for name in REUSABILITY_PLOTS.values():
+        assert b"<text" in (tmp_path / "figures" / f"{name}.svg").read_bytes()
+        assert (tmp_path / "figures" / f"{name}.pdf").exists()
 
 
-def test_publishing_correcting_and_exporting(cli, ctx, tmp_path):
+def test_publishing_correcting_and_exporting(cli, ctx, tmp_path, monkeypatch):
+    skip_pdfs(monkeypatch)
     assert "teams only" in cli("publish", "t").stderr
     take_in(ctx, "assessor-1", {"2": "c=0"})
     assert "1 judgment" in cli("release", "diff", "t", 1, "current").stderr

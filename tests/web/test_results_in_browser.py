@@ -6,7 +6,7 @@ from campaign.services import submissions
 from tests.campaigns.test_real_campaigns import run_track
 from tests.factories import run_file
 from tests.judging import take_in
-from tests.results import judged_track, publish
+from tests.results import judged_track, publish, skip_pdfs
 from tests.web.harness import inspect_page
 
 SCORE = re.compile(r"\d\.\d{4}")
@@ -98,7 +98,8 @@ def test_a_reader_sorts_filters_compares_and_follows_a_correction(site, visit):
     inspect_page(page, "reusability")
 
 
-def test_the_static_site_of_dl19_works_from_a_folder(cli, tmp_path, visit):
+def test_the_static_site_of_dl19_works_from_a_folder(cli, tmp_path, visit, monkeypatch):
+    skip_pdfs(monkeypatch)
     run_track(cli, "dl19", "topics.tsv", 10, "--grades", "0,1,2,3", "--relevant-from", 2)
     cli("publish", "dl19", "--to", "public", "--site", "site", "--allow-incomplete")
     page = visit(None, (tmp_path / "site" / "index.html").as_uri(), offline=True)

@@ -14,6 +14,9 @@ from tests.factories import make_track, submit
 from tests.judging import take_in
 from tests.results import GRADES, RUNS, board, joined, judged_track, publish
 
+# For rules that rest on no query besides those that the other tests make on both databases.
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
 
 def phase(ctx):
     with ctx.read("t", releases.Action.VIEW_TRACK) as work:
@@ -68,6 +71,7 @@ def test_going_public_makes_no_new_release(ctx):
     assert sorted(actions) == ["release.make", "release.public"]
 
 
+@on_sqlite
 def test_the_latest_release_can_go_public_though_judging_went_on(ctx):
     judged_track(ctx)
     with pytest.raises(StateError, match="no release yet"):
@@ -78,6 +82,7 @@ def test_the_latest_release_can_go_public_though_judging_went_on(ctx):
     assert board(ctx.as_user(None))["alpha"]["map"] == 1
 
 
+@on_sqlite
 def test_a_pair_with_no_official_grade_blocks_unless_allowed(ctx):
     judged_track(ctx, grades=GRADES | {"3": "d=1 x=0"})
     with pytest.raises(StateError, match="1 pair with no official grade: y for topic 3"):
@@ -120,6 +125,7 @@ def test_preparing_holds_no_lock_and_a_rival_release_or_run_is_noticed(ctx):
         releases.commit(ctx, stale)
 
 
+@on_sqlite
 def test_a_correction_shows_what_moved(ctx):
     judged_track(ctx)
     publish(ctx)
@@ -138,6 +144,7 @@ def test_a_correction_shows_what_moved(ctx):
     assert (set(own.scores["run"]), own.ranks["run"], own.runs["run"]) == ({"alpha"}, [], [])
 
 
+@on_sqlite
 def test_each_audience_sees_only_the_releases_made_for_it(ctx):
     judged_track(ctx)
     visitor, team = ctx.as_user(None), joined(ctx, "person-a", "participant", "team-a")
@@ -181,6 +188,7 @@ def test_runs_of_teams_that_had_an_organiser_or_assessor_are_marked(ctx):
     assert {tag for tag, row in board(ctx).items() if not row["insider"]} == {"alpha"}
 
 
+@on_sqlite
 def test_model_labelled_grades_are_declared_only_where_they_count(ctx):
     judged_track(ctx)
     take_in(ctx, "model-1", {"1": "z=1"}, model=True)
