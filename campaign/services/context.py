@@ -1,6 +1,6 @@
 """Who is acting, on which database, at what time; and the checked transaction that every service works in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -23,6 +23,11 @@ _TRACK = select(Track).where(Track.name == bindparam("name"))
 _LOCKED_TRACK = _TRACK.with_for_update(of=Track, key_share=True)
 _ROLES = select(Membership.role, Membership.team_id).where(
     Membership.track_id == bindparam("track"), Membership.user_id == bindparam("user")
+)
+_USER_AND_ROLES = (
+    select(User, Membership.role, Membership.team_id)
+    .outerjoin(Membership, (Membership.user_id == User.id) & (Membership.track_id == bindparam("track")))
+    .where(User.id == bindparam("user"))
 )
 _NEXT_STEP = {Phase.DRAFT: "It must be opened first", Phase.OPEN: "It must be closed first"}
 
@@ -53,6 +58,9 @@ class Work:
     def on(self, track: Track) -> "TrackWork":
         """This transaction, with the caller's standing in a track. It checks nothing."""
         held = self.session.execute(_ROLES, {"track": track.id, "user": self.user.id}).all() if self.user else []
+        return self._holding(track, held)
+
+    def _holding(self, track: Track, held: Sequence[tuple[Role, int | None]]) -> "TrackWork":
         roles = {role for role, _ in held} | ({Role.ORGANISER} if self.is_admin else set())
         team_id = next((team for role, team in held if role is Role.PARTICIPANT), None)
         return TrackWork(self.session, self.user, self.is_admin, self.now, track, frozenset(roles), team_id)
@@ -77,10 +85,12 @@ class TrackWork(Work):
             return
         if not self.may(Action.VIEW_TRACK):
             raise _no_track(self.track.name)
-        if phases_for(action, self.roles) and Role.ORGANISER in self.roles:
-            phase = self.track.phase
-            raise StateError(f"You cannot {action} while {self.track.name} is {phase}", _NEXT_STEP.get(phase, ""))
-        raise ForbiddenError(f"You cannot {action}: your role in {self.track.name} does not allow it at present")
+        if not phases_for(action, self.roles):
+            raise ForbiddenError(f"You cannot {action}: your role in {self.track.name} does not allow it")
+        cause = f"You cannot {action} while {self.track.name} is {self.track.phase}"
+        if Role.ORGANISER in self.roles:
+            raise StateError(cause, _NEXT_STEP.get(self.track.phase, ""))
+        raise ForbiddenError(cause)
 
 
 @dataclass(frozen=True)
@@ -131,16 +141,22 @@ class Context:
             yield self._work(session, admin)
 
     def _work(self, session: Session, admin: bool) -> Work:
-        user = None if self.user_id is None else session.get(User, self.user_id)
-        work = Work(session, user, self.is_operator or bool(user and user.is_admin), self.clock())
+        work = self._work_of(session, None if self.user_id is None else session.get(User, self.user_id))
         if admin and not work.is_admin:
             raise ForbiddenError("Only an administrator can do this")
         return work
 
+    def _work_of(self, session: Session, user: User | None) -> Work:
+        return Work(session, user, self.is_operator or bool(user and user.is_admin), self.clock())
+
     def _enter(self, session: Session, track: Track | None, name: str, action: Action) -> TrackWork:
         if track is None:
             raise _no_track(name)
-        work = self._work(session, admin=False).on(track)
+        # Not joined to the track's statement, which would give the roles as they were before a wait for its lock.
+        asked = {"track": track.id, "user": self.user_id}
+        rows = [] if self.user_id is None else session.execute(_USER_AND_ROLES, asked).all()
+        held = [(role, team) for _, role, team in rows if role]
+        work = self._work_of(session, rows[0][0] if rows else None)._holding(track, held)
         work.require(action)
         return work
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, exists, insert, select, update
 
 from campaign.db.models.judgments import Judgment
 from campaign.db.models.pools import Assignment, Handover
@@ -38,7 +38,16 @@ LONGEST_SECONDS = 600.0
 
 _KEYED = select(Judgment).where(Judgment.assessor_id == ASSESSOR, Judgment.key == bindparam("key"))
 _LAST_TIME = MADE_HERE.with_only_columns(Judgment.at).limit(1)
-_SEATS = select(Assignment).where(Assignment.topic_id == TOPIC, Assignment.document == DOCUMENT)
+_SEATS = select(Assignment.seat, Assignment.assessor_id, Assignment.done).where(
+    Assignment.topic_id == TOPIC, Assignment.document == DOCUMENT
+)
+_ADD = insert(Judgment)
+_SIT = (
+    update(Assignment)
+    .where(Assignment.topic_id == bindparam("in_topic"), Assignment.document == bindparam("of_document"))
+    .where(Assignment.seat == bindparam("number"))
+    .values(skipped=0)
+)
 
 
 class Status(StrEnum):
@@ -87,17 +96,17 @@ def record(
             check_grade(work.track, grade)
         row = get_topic(work, topic)
         history = history_of(work.session, assessor_of(work), row.id, document)
-        last = history[-1] if history else Judgment()
+        last = history[-1] if history else None
         said = {
             "grade": grade,
             "cannot_judge": cannot_judge,
-            "note": last.note if note is None else well_formed(note).strip() or None,
-            "passages": last.passages if passages is None else list(map(well_formed, passages)) or None,
+            "note": last and last.note if note is None else well_formed(note).strip() or None,
+            "passages": last and last.passages if passages is None else list(map(well_formed, passages)) or None,
         }
         if status := _arrived(work, history, key, order, said):
-            return _standing(status, row, last)
+            return _standing(status, row, history[-1])
         seconds = _since_last(work) if seconds is None else min(seconds, LONGEST_SECONDS)
-        return _append(work, row, document, last, Judgment(**said, seconds=seconds, key=key, order=order))
+        return _append(work, row, document, last, said | {"seconds": seconds, "key": key, "order": order})
 
 
 def undo(
@@ -124,7 +133,7 @@ def undo(
         if not earlier or target.import_id:
             raise _nothing_to_undo()
         said = {name: getattr(earlier[-1], name) for name in ("grade", "cannot_judge", "note", "passages")}
-        return _append(work, row, document, history[-1], Judgment(**said, key=key, order=order, undoes_id=target.id))
+        return _append(work, row, document, history[-1], said | {"key": key, "order": order, "undoes_id": target.id})
 
 
 def check_grade(track: Track, grade: int) -> None:
@@ -196,38 +205,46 @@ def _nothing_to_undo() -> StateError:
 
 def _since_last(work: TrackWork) -> float | None:
     """For a client that does not time the assessor: the time since their last save, unless that was a break."""
-    last = work.session.scalar(_LAST_TIME, caller(work))
+    last = work.session.connection().scalar(_LAST_TIME, caller(work))
     seconds = (work.now - last).total_seconds() if last else math.inf
     return seconds if 0 <= seconds <= LONGEST_SECONDS else None
 
 
-def _append(work: TrackWork, topic: Topic, document: str, last: Judgment, judgment: Judgment) -> Saved:
+def _append(work: TrackWork, topic: Topic, document: str, last: Judgment | None, row: dict[str, Any]) -> Saved:
+    """Add this row to the log. The statements bypass the session, whose flush would cost more than they do."""
     session, assessor = work.session, assessor_of(work)
-    pair = Assignment.topic_id == topic.id, Assignment.document == document
-    held = {seat.seat: seat for seat in session.scalars(_SEATS, {"topic": topic.id, "document": document})}
-    seat = next((each for each in held.values() if each.assessor_id == assessor), None)
-    if seat is None:
-        former = session.get(Handover, (topic.id, document, assessor))
-        if former is None:
-            raise not_assigned(topic, document)
-        if not judgment.cannot_judge:
-            seat = held.get(former.seat)
-            if seat is None or seat.done:
-                raise StateError(f"Document {document} of topic {topic.name} was passed on and needs no grade from you")
-            seats.vacate(session, *pair, Assignment.seat == seat.seat)
-            session.refresh(seat)
-
-    judgment.topic_id, judgment.document, judgment.assessor_id, judgment.at = topic.id, document, assessor, work.now
-    if judgment.order is None:
-        judgment.order = min(max(milliseconds(work.now), order_of(last) + 1 if last.id else 0), LARGEST_ORDER)
-    session.add(judgment)
-    if seat and judgment.cannot_judge:
-        seats.vacate(session, *pair, Assignment.seat == seat.seat)
+    seat = _seat_for(work, topic, document, row["cannot_judge"])
+    if row["order"] is None:
+        row["order"] = min(max(milliseconds(work.now), order_of(last) + 1 if last else 0), LARGEST_ORDER)
+    whose = {"topic_id": topic.id, "document": document, "assessor_id": assessor, "at": work.now}
+    session.connection().execute(_ADD, row | whose)
+    if seat and row["cannot_judge"]:
+        pair = Assignment.topic_id == topic.id, Assignment.document == document
+        seats.vacate(session, *pair, Assignment.seat == seat)
         seats.fill(session, work.track, *pair)
     elif seat:
-        seat.assessor_id, seat.done, seat.skipped = assessor, judgment.grade is not None, 0
+        place = {"in_topic": topic.id, "of_document": document, "number": seat}
+        session.connection().execute(_SIT, place | {"assessor_id": assessor, "done": row["grade"] is not None})
     official.refresh_pair(session, work.track, topic, document)
-    return _standing(Status.SAVED, topic, judgment)
+    return Saved(Status.SAVED, topic.name, document, row["grade"], row["cannot_judge"], row["order"])
+
+
+def _seat_for(work: TrackWork, topic: Topic, document: str, cannot_judge: bool) -> int | None:
+    """The caller's seat on a pair. For a grade, one that they lost is cleared for them again unless it is done."""
+    session, assessor = work.session, assessor_of(work)
+    held = session.connection().execute(_SEATS, {"topic": topic.id, "document": document}).all()
+    if own := next((each.seat for each in held if each.assessor_id == assessor), None):
+        return own
+    former = session.get(Handover, (topic.id, document, assessor))
+    if former is None:
+        raise not_assigned(topic, document)
+    if cannot_judge:
+        return None
+    if not any(each.seat == former.seat and not each.done for each in held):
+        raise StateError(f"Document {document} of topic {topic.name} was passed on and needs no grade from you")
+    number = former.seat
+    seats.vacate(session, Assignment.topic_id == topic.id, Assignment.document == document, Assignment.seat == number)
+    return number
 
 
 def _standing(status: Status, topic: Topic, judgment: Judgment) -> Saved:

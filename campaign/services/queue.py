@@ -14,6 +14,7 @@ from campaign.services import collections, live_pools
 from campaign.services.context import Context, TrackWork
 from campaign.services.judging_queries import (
     ASSESSOR,
+    DOCUMENT,
     LATEST_OWN,
     MADE_HERE,
     TOPIC,
@@ -61,12 +62,10 @@ _PUT_OFF = (
     .order_by(Assignment.skipped, Assignment.document)
     .limit(_COUNT)
 )
-_OWN_JUDGMENTS = select(Judgment).where(
-    Judgment.topic_id.in_(bindparam("topics")),
-    Judgment.document.in_(bindparam("documents")),
-    Judgment.assessor_id == ASSESSOR,
-    LATEST_OWN,
-)
+_OWN = select(Judgment).where(Judgment.assessor_id == ASSESSOR, LATEST_OWN)
+_OWN_OF_MANY = _OWN.where(Judgment.topic_id.in_(bindparam("topics")), Judgment.document.in_(bindparam("documents")))
+# A statement with a list in it is compiled anew each time.
+_OWN_OF_ONE = _OWN.where(Judgment.topic_id == TOPIC, Judgment.document == DOCUMENT)
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def _upcoming(work: TrackWork, count: int, only: Topic | None) -> list[_Place] |
     found: list[_Place] = []
     for topic in _in_turn(work, count, only):
         asked = caller(work, topic=topic.id, count=count - len(found))
-        documents = work.session.scalars(_FIRST_DOCUMENTS, asked).all()
+        documents = work.session.connection().scalars(_FIRST_DOCUMENTS, asked).all()
         found += [(topic, document, False) for document in documents]
         if len(found) == count:
             return found
@@ -166,7 +165,10 @@ def _items(work: TrackWork, places: list[_Place]) -> list[Item]:
         return []
     documents = {document for _, document, _ in places}
     texts = collections.display_many(work.session, work.track.collection, documents) if work.track.collection else {}
-    asked = caller(work, topics=[*{topic.id for topic, _, _ in places}], documents=[*documents])
+    if len(places) == 1:
+        query, asked = _OWN_OF_ONE, caller(work, topic=places[0][0].id, document=places[0][1])
+    else:
+        query, asked = _OWN_OF_MANY, caller(work, topics=[*{each.id for each, _, _ in places}], documents=[*documents])
     own = {
         (each.topic_id, each.document): (
             each.grade,
@@ -175,7 +177,7 @@ def _items(work: TrackWork, places: list[_Place]) -> list[Item]:
             each.passages or (),
             order_of(each),
         )
-        for each in work.session.scalars(_OWN_JUDGMENTS, asked)
+        for each in work.session.scalars(query, asked)
     }
     return [
         Item(topic.name, document, texts.get(document), skipped, *own.get((topic.id, document), ()))

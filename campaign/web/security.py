@@ -46,8 +46,8 @@ def install(app: Flask, settings: Settings) -> None:
 
     @app.after_request
     def add_headers(response: Response) -> Response:
-        for name, value in HEADERS.items():
-            response.headers.setdefault(name, value)
+        own = set(response.headers.keys(lower=True))
+        response.headers.extend([(name, value) for name, value in HEADERS.items() if name.lower() not in own])
         if _is_https():
             response.headers["Strict-Transport-Security"] = "max-age=31536000"
         return response

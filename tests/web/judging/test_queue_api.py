@@ -1,10 +1,12 @@
 import pytest
+from sqlalchemy import event
 
 from campaign.analysis.reading.highlighting import Highlighter
 from campaign.formats.documents.record import DocumentText
 from campaign.web.api import queue
 from campaign.web.judging import display
 from campaign.web.judging.keys import grade_keys
+from tests.factories import make_track
 from tests.web.judging.desk import API, FIRST, SECOND, judging_track, official, stored
 
 
@@ -19,6 +21,24 @@ def test_a_client_judges_the_queue_to_its_end(each_site):
     done = api.get(f"{API}/queue/next")
     assert (done.status_code, done.data) == (204, b"")
     assert official(each_site) == {"007": 2, "1e3": 0}
+
+
+def test_a_save_and_the_next_pair_take_few_statements(site):
+    judging_track(site)
+    api, statements = site.api(FIRST), []
+    event.listen(site.ctx.database.engine, "before_cursor_execute", lambda *details: statements.append(details[2]))
+    assert api.post(f"{API}/judgments", json={"topic": "1", "document": "d1", "grade": 1, "key": "a"}).json["grade"]
+    assert api.get(f"{API}/queue/next").json["document"] == "d2"
+    assert 0 < len(statements) <= 27, statements
+
+
+def test_a_refusal_says_whether_the_role_or_the_phase_is_wrong(site):
+    make_track(site.ctx, phase="open")
+    callers = site.add(FIRST, "assessor"), site.add("participant-1", "participant", "team-a")
+    early, stranger = (site.api(name).get(f"{API}/queue/next") for name in callers)
+    assert (early.status_code, stranger.status_code) == (403, 403)
+    assert "while t is open" in early.json["message"]
+    assert "your role in t" in stranger.json["message"]
 
 
 def test_a_retry_counts_once_and_never_overwrites_a_later_grade(site):
