@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import random
-import threading
+import gc
 import time
 from collections.abc import Sequence
 from statistics import quantiles
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING
 from benchmarks.harness import Bench
 
 if TYPE_CHECKING:
-    from benchmarks.load.people import Assessor
+    from benchmarks.load.pacing import Idler
 
 TITLE = "Saving a judgment and fetching the next, with 50 assessors who each judge once a second"
 TARGET = "95th percentile within 5x of an empty route, or under 50 ms; nothing lost or doubled"
@@ -25,46 +24,38 @@ TRACK = "judging"
 def run(bench: Bench) -> None:
     if not bench.wants(TITLE):
         return
-    from benchmarks.load import people, simulated
-    from benchmarks.load.server import Client, Server
+    from benchmarks.load import pacing, people, simulated
+    from benchmarks.load.server import Server
     from campaign.services import workloads
     from campaign.services.context import Context
-
-    class Idler(people.Assessor):
-        """Keeps an assessor's rhythm, but asks only for the route that does next to nothing."""
-
-        def work(self, stop: threading.Event) -> None:
-            chance = random.Random(self.name)
-            del self.client.http.headers["Authorization"]
-            while not stop.wait(chance.uniform(0, 2 * self.pause)):
-                began = time.perf_counter()
-                self.client.http.get(f"{self.client.server.address}/health").raise_for_status()
-                self.waits.append((began, time.perf_counter() - began))
 
     url = f"sqlite:///{bench.folder / 'judging.db'}"
     ctx, shape = Context.operator(url), simulated.Shape(depth=bench.scaled(1000))
     simulated.load_collection(ctx, shape)
     tokens = simulated.judging_track(ctx, TRACK, shape, 23, bench.scaled(100), ASSESSORS)
+    gc.freeze()  # or the clients would pause while the collector walks what the set-up left
     with Server(url, bench.folder) as server:
         crowds, waits = [], []
-        for kind in (Idler, people.Assessor):
-            crowds.append([kind(name, Client(server, TRACK, token), pause=1) for name, token in tokens.items()])
+        for kind, held in ((pacing.Idler, dict.fromkeys(tokens)), (pacing.Judge, tokens)):
+            crowds.append([kind(name, pacing.PlainClient(server, TRACK, token)) for name, token in held.items()])
             with people.working(crowds[-1]) as stop:
                 start = time.perf_counter() + WARM_UP_SECONDS
                 stop.wait(WARM_UP_SECONDS + SECONDS_A_ROUND * bench.repeat)
             waits.append(_milliseconds(crowds[-1], start))
+    gc.unfreeze()
     lost, doubled = people.audit(ctx, crowds[-1])
 
     print(f"\n{TITLE}  [target: {TARGET}]")
     tails = [_report(*each) for each in zip(("empty route (/health)", "save and fetch the next"), waits, strict=True)]
     saves, pooled = sum(len(each.acknowledged) for each in crowds[-1]), workloads.totals(ctx, TRACK).pooled
     print(f"  {tails[1] / tails[0]:.1f}x the empty route; {saves:,} saves in a pool of {pooled:,} on SQLite", end="")
-    print(f"; {lost} lost, {doubled} doubled", flush=True)
+    pace = len(waits[-1]) / (SECONDS_A_ROUND * bench.repeat)
+    print(f", {pace:.0f} a second; {lost} lost, {doubled} doubled", flush=True)
     if lost or doubled:
         raise SystemExit("The stored judgments are not those that were acknowledged.")
 
 
-def _milliseconds(crowd: Sequence[Assessor], since: float) -> list[float]:
+def _milliseconds(crowd: Sequence[Idler], since: float) -> list[float]:
     return [1000 * seconds for person in crowd for began, seconds in person.waits if began >= since]
 
 
