@@ -11,6 +11,7 @@ const LIT_MS = 5000;
 
 let brief;
 let drawn;
+let dimming;
 
 export const titleOf = ({ fields }) => fields.title || fields.query || Object.values(fields)[0] || "";
 
@@ -40,8 +41,9 @@ export function show(shown) {
 
 // It outlasts the topic's first document, which someone in a rhythm may have graded before they look up.
 export function lightUp() {
-  const lit = { backgroundColor: "var(--warn-soft)", boxShadow: "inset 0 0 0 3px var(--warn)" };
-  byId("topic-panel").animate([{ ...lit, offset: 0 }, { ...lit, offset: 0.8 }], LIT_MS);
+  byId("topic-panel").classList.add("lit");
+  clearTimeout(dimming);
+  dimming = setTimeout(() => byId("topic-panel").classList.remove("lit"), LIT_MS);
 }
 
 const box = byId("term");
