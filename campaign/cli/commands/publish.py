@@ -17,7 +17,7 @@ from campaign.cli.results import FOLDER, seed_option
 @click.option(
     "--to",
     type=click.Choice(["teams", "public"], case_sensitive=False),
-    help="Who may see it.  [default: teams, or public once the latest release is]",
+    help="Who may see it.  [default: teams, for a correction too]",
 )
 @click.option("--site", type=FOLDER, metavar="DIR", help="Also write a static site into this folder.")
 @click.option("--allow-incomplete", is_flag=True, help="Take pairs that have no official grade as unjudged.")

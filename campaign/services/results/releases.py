@@ -32,7 +32,7 @@ class Audience(StrEnum):
 
 @dataclass(frozen=True)
 class Request:
-    """`to` and `seed` are by default those of the latest release; the first goes to the teams.
+    """A release, a correction too, goes to the teams unless `to` says public. `seed` is by default the latest one's.
 
     `as_released` takes the latest release as it stands, whatever has changed in the track since.
     """
@@ -80,7 +80,6 @@ def prepare(ctx: Context, track: str, request: Request, progress: Progress = sil
         if request.releases_seen not in (None, len(earlier)):
             raise StateError(*_RIVAL)
         latest = frozen.load(ctx.database, earlier[-1]) if earlier else None
-        public = request.to == Audience.PUBLIC if request.to else bool(earlier and earlier[-1].public_at)
         snapshot = _to_release(ctx, work, request, latest)
     content = None
     if snapshot is latest:
@@ -91,7 +90,7 @@ def prepare(ctx: Context, track: str, request: Request, progress: Progress = sil
         release = Release(track_id=snapshot.track_id, number=len(earlier) + 1, created_at=work.now)
         release.note, release.version = without_addresses(request.note.strip()), version("campaign-ir-manager")
         release.sha256 = frozen.checksum(content)
-    goes_public = public and not release.public_at
+    goes_public = request.to == Audience.PUBLIC and not release.public_at
     if goes_public:
         release.public_at = work.now
     return Prepared(
