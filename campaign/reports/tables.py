@@ -1,18 +1,16 @@
 """Tables as text: aligned for a terminal, JSON, CSV, Markdown or booktabs LaTeX."""
 
-import csv
-import io
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from campaign.errors import InputError
 
-# Heading -> values, as a list or a NumPy array. A pandas DataFrame serves too.
+# Heading -> values, as a list or as a NumPy or Arrow array. A pandas DataFrame serves too.
 Columns = Mapping[str, Any]
 
 UNDEFINED = "-"
@@ -24,7 +22,40 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"}
 )
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
+_JSON = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class _Column(NamedTuple):
+    """With `codes`, row i holds `values[codes[i]]`: a million scores share few labels, each formatted once."""
+
+    values: list[Any]
+    codes: Any = None
+
+    @classmethod
+    def of(cls, given: Any) -> "_Column":
+        if not hasattr(given, "dictionary_encode"):
+            return cls(given.tolist() if hasattr(given, "tolist") else list(given))
+        from campaign.formats import texts
+
+        encoded = given.dictionary_encode(null_encoding="encode")
+        return cls(encoded.dictionary.to_pylist(), texts.to_numpy(encoded.indices))
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.values) and set(map(type, self.values)) <= {int, float, type(None)}
+
+    def rows(self, formatted: Iterable[str]) -> list[str]:
+        """A text for each row, from one for each of `values`."""
+        if self.codes is None:
+            return list(formatted)
+        import numpy as np
+
+        return np.fromiter(formatted, object)[self.codes].tolist()
+
+
+_Columns = Mapping[str, _Column]
 
 
 def columns_of(rows: Iterable[Any], *names: str) -> dict[str, list[Any]]:
@@ -37,14 +68,12 @@ def render(columns: Columns, style: str = "table") -> str:
     """The table in one of `STYLES`. None and NaN are undefined values."""
     if style not in STYLES:
         raise InputError(f"There is no table format {style!r}", f"Use one of {', '.join(STYLES)}")
-    lists = {str(name): part.tolist() if hasattr(part, "tolist") else list(part) for name, part in columns.items()}
-    return STYLES[style](lists)
+    return STYLES[style]({str(name): _Column.of(values) for name, values in columns.items()})
 
 
 def to_json(value: Any) -> str:
     """JSON at full precision, with NaN as null."""
-    options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
-    return orjson.dumps(value, option=options).decode()
+    return orjson.dumps(value, option=_JSON | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
 def cell(value: Any) -> str:
@@ -62,65 +91,65 @@ def cell(value: Any) -> str:
     return " ".join(str(value).split())
 
 
-def _is_numeric(values: Sequence[Any]) -> bool:
-    return bool(values) and set(map(type, values)) <= {int, float, type(None)}
-
-
-def _aligned(columns: Columns, escape: Callable[[str], str] = str) -> list[tuple[str, ...]]:
+def _aligned(columns: _Columns, escape: Callable[[str], str] = str) -> Iterator[tuple[str, ...]]:
     """Rows of padded cells, the headings first."""
     from rich.cells import cell_len
 
     padded = []
-    for name, values in columns.items():
-        numeric = _is_numeric(values)
-        cells = [escape(name), *(map(cell, values) if numeric else map(escape, map(cell, values)))]
-        widths = {text: len(text) if text.isascii() else cell_len(text) for text in set(cells)}
-        width = max(widths.values())
-        pad = str.rjust if numeric else str.ljust
-        full = {text: pad(text, width + len(text) - own) for text, own in widths.items()}
-        padded.append([full[text] for text in cells])
-    return list(zip(*padded, strict=True))
+    for name, column in columns.items():
+        cells = map(cell, column.values)
+        texts = [escape(name), *(cells if column.is_numeric else map(escape, cells))]
+        widths = [len(text) if text.isascii() else cell_len(text) for text in texts]
+        width, pad = max(widths), str.rjust if column.is_numeric else str.ljust
+        heading, *body = (pad(text, width + len(text) - own) for text, own in zip(texts, widths, strict=True))
+        padded.append([heading, *column.rows(body)])
+    return zip(*padded, strict=True)
 
 
-def _table(columns: Columns) -> str:
+def _table(columns: _Columns) -> str:
     return "".join("  ".join(row).rstrip() + "\n" for row in _aligned(columns))
 
 
-def _json(columns: Columns) -> str:
-    names = list(columns)
-    return to_json([dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)])
+def _json(columns: _Columns) -> str:
+    """An object on each line."""
+    members = []
+    for name, column in columns.items():
+        key = orjson.dumps(name) + b": "
+        members.append(column.rows((key + orjson.dumps(value, option=_JSON)).decode() for value in column.values))
+    rows = "},\n  {".join(map(", ".join, zip(*members, strict=True)))
+    return f"[\n  {{{rows}}}\n]\n" if rows else "[]\n"
 
 
-def _spreadsheet_cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else value
-    if isinstance(value, list | tuple):
-        value = cell(value)
-    # The apostrophe keeps a spreadsheet from running a user's text as a formula.
-    return "'" + value if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+def _spreadsheet_cell(value: Any) -> str:
+    if isinstance(value, int | float) or value is None:
+        return "" if value is None or math.isnan(value) else str(value)
+    text = cell(value) if isinstance(value, list | tuple) else str(value)
+    if text.startswith(_FORMULA_STARTS):
+        text = "'" + text  # keeps a spreadsheet from running a user's text as a formula
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _csv(columns: Columns) -> str:
-    out = io.StringIO()
-    cells = (map(_spreadsheet_cell, [name, *values]) for name, values in columns.items())
-    csv.writer(out, lineterminator="\n").writerows(zip(*cells, strict=True))
-    return out.getvalue()
+def _csv(columns: _Columns) -> str:
+    cells = (
+        [_spreadsheet_cell(name), *each.rows(map(_spreadsheet_cell, each.values))] for name, each in columns.items()
+    )
+    return "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
 
 
-def _markdown(columns: Columns) -> str:
+def _markdown(columns: _Columns) -> str:
     heading, *body = _aligned(columns, lambda text: _MARKDOWN.sub(r"\\\g<0>", text))
-    rule = tuple("--:" if _is_numeric(values) else "---" for values in columns.values())
+    rule = tuple("--:" if column.is_numeric else "---" for column in columns.values())
     return "".join(f"| {' | '.join(row)} |\n" for row in (heading, rule, *body))
 
 
-def _latex(columns: Columns) -> str:
+def _latex(columns: _Columns) -> str:
     heading, *body = (" & ".join(row) + r" \\" for row in _aligned(columns, lambda text: text.translate(_LATEX)))
-    alignment = "".join("r" if _is_numeric(values) else "l" for values in columns.values())
+    alignment = "".join("r" if column.is_numeric else "l" for column in columns.values())
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
-STYLES: dict[str, Callable[[Columns], str]] = {
+STYLES: dict[str, Callable[[_Columns], str]] = {
     "table": _table,
     "json": _json,
     "csv": _csv,

@@ -1,9 +1,12 @@
 import csv
+import io
 import json
 
 import numpy as np
+import pyarrow as pa
+import pytest
 
-from campaign.reports.tables import render
+from campaign.reports.tables import STYLES, render
 
 COLUMNS = {"run": ["=1+1", "a_b&c|<i>", "[x]\\"], "value": np.array([-1 / 3, np.nan, 2.0])}
 
@@ -22,3 +25,15 @@ def test_text_stays_text_in_latex_and_markdown():
 
 def test_columns_line_up_with_wide_characters():
     assert render({"topic": ["中文", "a"], "n": [10, None]}) == "topic   n\n中文   10\na       -\n"
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_arrow_columns_print_as_lists_do(style):
+    lists = {"run": ["a", 'b,"c"', "a", None], "value": [0.1, float("nan"), 0.1, -0.0]}
+    assert render({name: pa.array(values) for name, values in lists.items()}, style) == render(lists, style)
+
+
+def test_csv_reads_back():
+    texts = ['say "hi"', "a,b", "two\nlines", "one\rmore"]
+    rows = csv.reader(io.StringIO(render({"text": texts, "n": range(4)}, "csv"), newline=""))
+    assert [row[0] for row in rows] == ["text", *texts]
