@@ -87,8 +87,7 @@ def share_vocabulary(rankings: Sequence[Ranking]) -> list[Ranking]:
 def _break_ties(order: Array, tied: Array, documents: Texts, descending: bool) -> None:
     """Sort, in place, each stretch of `order` whose neighbours are `tied` by document id.
 
-    Each round packs the stretch's number and the ids' next few bytes into one integer, sorts the integers, and
-    leaves to the next round only what is still tied.
+    Each round sorts by the ids' next few bytes, and leaves to the next round only what is still tied.
     """
     content, all_starts, all_lengths = padded(documents)
     places, rows, done = np.arange(len(order)), order.astype(np.int64), 0
@@ -103,17 +102,28 @@ def _break_ties(order: Array, tied: Array, documents: Texts, descending: bool) -
         done, leading = _next_bytes(content, all_starts.take(rows), all_lengths.take(rows), done)
         if leading is None:
             return  # a document twice
-        heads = np.flatnonzero(opens)
-        width = (64 - len(heads).bit_length()) // 8
-        keys = np.repeat(
-            np.arange(len(heads), dtype=np.uint64) << np.uint64(8 * width), np.diff(heads, append=len(rows))
-        )
-        keys |= (~leading if descending else leading) >> np.uint64(64 - 8 * width)
-        if (keys[1:] < keys[:-1]).any():
-            by_key = np.argsort(keys)
-            rows, keys = rows.take(by_key), keys.take(by_key)
-            order[places] = rows
-        tied, done = keys[1:] == keys[:-1], done + width
+        by_id, tied, width = _sort_stretches(np.flatnonzero(opens), ~leading if descending else leading)
+        rows, done = rows.take(by_id), done + width
+        order[places] = rows
+
+
+def _sort_stretches(heads: Array, words: Array) -> tuple[Array, Array, int]:
+    """Sort each stretch by its words' first bytes: the order, which neighbours still tie, and how many bytes counted.
+
+    A key packs the stretch's number, the bytes and the place in the stretch, since `sort` is far faster than `argsort`.
+    """
+    sizes = np.diff(heads, append=len(words))
+    place_bits = int(sizes.max() - 1).bit_length()
+    width = (63 - len(heads).bit_length() - place_bits) // 8
+    keys = (words >> np.uint64(64 - 8 * width)).view(np.int64)
+    keys <<= place_bits
+    keys += np.repeat((np.arange(len(heads)) << (8 * width + place_bits)) - heads, sizes)
+    keys += np.arange(len(keys))
+    keys.sort()
+    order = keys & ((1 << place_bits) - 1)
+    keys >>= place_bits
+    order += heads.take(keys >> (8 * width))
+    return order, keys[1:] == keys[:-1], width
 
 
 def _next_bytes(content: Array, starts: Array, lengths: Array, done: int) -> tuple[int, Array | None]:

@@ -24,3 +24,11 @@ def test_a_shared_vocabulary_gives_a_document_one_code():
     assert first.vocabulary is second.vocabulary
     assert (first.codes.tolist(), second.codes.tolist(), first.ranks().tolist()) == ([0, 1, 1], [1, 2], [1, 2, 1])
     assert second.documents("1", depth=1) == ["a"]
+
+
+def test_long_and_short_stretches_of_ties_are_broken_alike():
+    random = np.random.default_rng(1)
+    documents = [f"{'x' * (number % 13)}{number}" for number in random.permutation(20_000)]
+    scores = np.where(random.random(len(documents)) < 0.5, 0, random.integers(0, 3000, len(documents))).tolist()
+    expected = [document for _, document in sorted(zip(scores, documents, strict=True), reverse=True)]
+    assert rank(Run.of(["1"] * len(documents), documents, scores)).documents("1") == expected
