@@ -1,11 +1,10 @@
 """Take three tracks through the real services: one to its release, one into judging, and one to its opening."""
 
 from datetime import timedelta
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from campaign.db.models.tracks import Role
 from campaign.demo.simulation import RUNS, Simulation
+from campaign.formats.streams import Upload
 from campaign.progress import Progress, silent
 from campaign.services import (
     adjudication,
@@ -42,10 +41,7 @@ Document ids go from SIM-0001 to SIM-0320. Each team may send three runs.
 def build(ctx: Context, seed: int = 0, progress: Progress = silent) -> None:
     """Fill an empty database."""
     simulation = Simulation(seed)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "simulated-news.sgml")
-        path.write_text(simulation.documents, "utf-8")
-        collections.load(ctx, COLLECTION, [path])
+    collections.load(ctx, COLLECTION, [Upload("simulated-news.sgml", simulation.documents.encode())])
     members.add_user(ctx, ORGANISER, admin=True)
 
     _open(ctx, simulation, PUBLISHED, "Simulated local news: results", list(RUNS))
