@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from campaign.api.inputs import Data, Runs, as_qrels, as_table, distinct_tags, named_runs
+from campaign.api.inputs import Data, Runs, as_judgments, as_qrels, as_table, distinct_tags, named_runs, refuse_repeats
 from campaign.errors import InputError, counted, sample
 from campaign.formats import qrels as qrels_format
 from campaign.formats import runs as runs_format
@@ -73,7 +74,7 @@ def evaluate(
     requests = [request for request in requests if request.measure.numeric]
     if not requests:
         raise InputError("No measure that gives a number was named", "Name one, such as map or nDCG@10")
-    return score_requests(positions_of(runs, as_qrels(qrels), options), requests, options).frame(per_topic)
+    return score_requests(positions_of(runs, as_judgments(qrels), options), requests, options).frame(per_topic)
 
 
 def checked_options(options: Options) -> Options:
@@ -89,9 +90,12 @@ def checked_options(options: Options) -> Options:
 
 
 def positions_of(runs: Runs, qrels: Qrels, options: Options) -> Positions:
-    """Read, check and rank the runs, and look them up in the qrels. Each gets a tag of its own."""
-    qrels.index()
-    located = parallel_map(lambda named: _locate(named[0], named[1], qrels, options), named_runs(runs))
+    """Read, check and rank the runs, each with a tag of its own, and look them up in the qrels, which are checked."""
+    # The qrels are indexed and checked while the first run is ranked.
+    with ThreadPoolExecutor(1) as background:
+        checked = background.submit(_index_and_check, qrels)
+        located = parallel_map(lambda named: _locate(named[0], named[1], qrels, options), named_runs(runs))
+    checked.result()
     for run in located:
         _check_topics(run, qrels, options.complete)
     positions = together(located, qrels)
@@ -119,6 +123,11 @@ def read_qrels(
     """
     qrels = qrels_format.read_qrels(path, None, encoding, layout, grade_map)
     return pa.table({"topic": qrels.topic_column(), "document": qrels.documents, "grade": qrels.grades}).to_pandas()
+
+
+def _index_and_check(qrels: Qrels) -> None:
+    qrels.index()
+    refuse_repeats(qrels)
 
 
 def _locate(name: str | None, run: Any, qrels: Qrels, options: Options) -> Located:

@@ -37,18 +37,28 @@ _USUAL_NAMES = {
 
 def as_qrels(data: Data | Qrels, name: str = "qrels") -> Qrels:
     """Qrels from a path, a DataFrame, named tuples or `{topic: {document: grade}}`."""
+    qrels = as_judgments(data, name)
+    refuse_repeats(qrels)
+    return qrels
+
+
+def as_judgments(data: Data | Qrels, name: str = "qrels") -> Qrels:
+    """As `as_qrels`, but not yet searched for duplicates."""
     if isinstance(data, Qrels):
         return data
     if isinstance(data, str | os.PathLike):
-        return qrels_format.read_qrels(data)
-    if isinstance(data, Iterable) and not isinstance(data, pd.DataFrame | Mapping):
-        data = _frame_of_records(list(data))
-    topics, codes, documents, grades = _columns(data, "grade", name)
-    qrels = Qrels(name=name, topics=topics, topic_codes=codes, documents=documents, grades=grades)
-    refuse(
-        qrels_format.make_grades_whole(qrels) + qrels.repeat_problems(*qrels.repeats(), qrels_format.DUPLICATE_REMEDY)
-    )
+        qrels, problems = qrels_format.check_qrels(data)
+    else:
+        records = isinstance(data, Iterable) and not isinstance(data, pd.DataFrame | Mapping)
+        topics, codes, documents, grades = _columns(_frame_of_records(list(data)) if records else data, "grade", name)
+        qrels = Qrels(name=name, topics=topics, topic_codes=codes, documents=documents, grades=grades)
+        problems = qrels_format.make_grades_whole(qrels)
+    refuse(problems)
     return qrels
+
+
+def refuse_repeats(qrels: Qrels) -> None:
+    refuse(qrels.repeat_problems(*qrels.repeats(), qrels_format.DUPLICATE_REMEDY))
 
 
 def as_runs(runs: Runs) -> list[Run]:

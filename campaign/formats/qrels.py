@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -37,6 +38,7 @@ _CRANFIELD_ADVICE = (
     "Import it with --layout cranfield and a --grade-map such as 1=4,2=3,3=2,4=1,-1=0. "
     "If higher grades are better, add the header line 'topic document grade' instead",
 )
+_indexing = threading.Lock()
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -71,9 +73,11 @@ class Qrels(Pairs):
         return texts.sort_order(texts.from_strings(self.topics))
 
     def index(self) -> HashIndex:
-        if self._index is None:
-            self._index = HashIndex(self.hashes())
-        return self._index
+        """Built by the first thread that asks, while any other waits."""
+        with _indexing:
+            if self._index is None:
+                self._index = HashIndex(self.hashes())
+            return self._index
 
 
 def read_qrels(

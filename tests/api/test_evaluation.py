@@ -66,6 +66,7 @@ def test_a_missing_topic_counts_and_is_named():
         (QRELS, {"1": {1.5: 1}}, "of type double"),
         (QRELS, {"1": {None: 1, "a": 2}}, "id is missing"),
         (QRELS, {"1": {10: 1, "10": 2}}, "twice"),
+        ({"1": {10: 1, "10": 0}, "2": {"12": 1}}, RUN, "twice for topic .1.. Keep one grade"),
         (QRELS, frame(RUN, "qid", "docno", "rank"), "no score column"),
         (QRELS, [], "no runs"),
         (QRELS, {}, "no rows"),
