@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from campaign.cli.trec_eval_flags import BAD_USAGE, HELP, Exit, Flags, exiting, parse_flags, warn
-from campaign.formats.memory import keep_freed_memory
 
 
 def main(argv: Sequence[str]) -> int:
@@ -47,7 +46,6 @@ def run_as_process(argv: Sequence[str]) -> NoReturn:
     gc.disable()
     # Arrow imports this wherever it is installed, though only to pickle, which this command never does.
     sys.modules.setdefault("cloudpickle", None)  # type: ignore[arg-type]
-    keep_freed_memory()
     os._exit(main(argv))
 
 

@@ -21,6 +21,7 @@ from campaign.cli.trec_eval_flags import (
 )
 from campaign.cli.trec_eval_output import blocks, standardise
 from campaign.errors import CampaignError, Problem, counted, describe, sample
+from campaign.formats.memory import keep_freed_memory
 from campaign.formats.pairs import refuse
 from campaign.formats.parallel import parallel_map, side_by_side
 from campaign.formats.qrels import DUPLICATE_REMEDY, Qrels, check_qrels, read_qrels
@@ -45,6 +46,7 @@ class _Verdict(NamedTuple):
 
 
 def evaluate(flags: Flags) -> None:
+    keep_freed_memory()
     job = _Job(flags)
     paths, size = flags.files[1:], max(_GROUP_LISTS // len(job.topics), 1)
     for start in range(0, len(paths), size * _GROUPS_AT_ONCE):

@@ -109,7 +109,7 @@ def _real(bench: Bench, qrels: Path) -> None:
         for path in (qrels.parent / "runs").iterdir():
             content = path.read_bytes()
             (folder / path.name).write_bytes(gzip.decompress(content) if path.suffix == ".gz" else content)
-        _files(bench, title, _ALL, qrels, sorted(folder.iterdir()), "")
+        _files(bench, title, _ALL, qrels, sorted(folder.iterdir()), "3x")
 
 
 def _frames(bench: Bench, title: str, make: Callable[[], simulated.Track]) -> None:
