@@ -50,7 +50,8 @@ def new_postgresql():
             return server.url.set(database=made[-1]).render_as_string(hide_password=False)
 
         yield make
-        for name in made:
+        # Each drop waits for a checkpoint, and CI throws its whole server away.
+        for name in () if os.environ.get("CI") == "true" else made:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     server.close()
 
