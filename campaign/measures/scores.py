@@ -65,17 +65,14 @@ class Scores:
             summary[request.name] = {"count": topics + 0.0, "sum": total}.get(request.measure.summary, mean)
         return summary
 
-    def columns(self, per_topic: bool = False) -> dict[str, list[Any]]:
-        """The tidy table as lists: run, topic, measure, value. Each run's summary follows its topics as topic `all`."""
-        return {name: column.to_pylist() for name, column in self._arrow_columns(per_topic).items()}
-
     def frame(self, per_topic: bool = False) -> pd.DataFrame:
         """The tidy table as a DataFrame."""
         import pyarrow as pa
 
-        return pa.table(self._arrow_columns(per_topic)).to_pandas(use_threads=False)
+        return pa.table(self.columns(per_topic)).to_pandas(use_threads=False)
 
-    def _arrow_columns(self, per_topic: bool) -> dict[str, Any]:
+    def columns(self, per_topic: bool = False) -> dict[str, Any]:
+        """The tidy table as Arrow arrays: run, topic, measure, value. A run's summary follows its topics, as `all`."""
         names, topics = list(self.summary), self.topics if per_topic else []
         detailed = [names.index(name) for name in self.per_topic]
         # Every run has the same rows, so they are laid out once.

@@ -49,7 +49,7 @@ def test_a_missing_topic_is_empty_or_left_out():
     complete = score(rankings, qrels, ["map", "unj.1"], Options(version=9))
     assert (complete.topics, complete.per_topic["map"].tolist()) == (["10", "2"], [[0, 1]])
     assert (complete.summary["map"], complete.summary["unj_1"]) == (0.5, 0)
-    partial = score(rankings, qrels, ["map"], Options(complete=False)).columns(per_topic=True)
+    partial = score(rankings, qrels, ["map"], Options(complete=False)).frame(per_topic=True).to_dict("list")
     assert partial == {"run": ["r", "r"], "topic": ["2", "all"], "measure": ["map", "map"], "value": [1, 1]}
 
 
