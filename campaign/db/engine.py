@@ -2,9 +2,11 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -48,6 +50,13 @@ class Database:
             self._prepare(create=False)
             with Session(self._readers, expire_on_commit=False) as session:
                 yield session
+
+    def first(self, query: sa.Executable, **parameters: Any) -> Sequence[Any] | None:
+        """The first row of one query, without the cost of a session."""
+        with failures.explained(self):
+            self._prepare(create=False)
+            with self.engine.connect() as connection:
+                return connection.execute(query, parameters).first()
 
     @contextmanager
     def write(self, *, create: bool = True) -> Iterator[Session]:
@@ -130,8 +139,8 @@ class Database:
             return
         with self._file_errors():
             # SQLite deletes a log whose database is empty, and with it the last changes before a crash.
-            if size_of(log := _log_of(self.path)) and not size_of(self.path):
-                cause = f"The database {self} is missing or empty, but its latest changes are in {log.name}"
+            if size_of(self._log) and not size_of(self.path):
+                cause = f"The database {self} is missing or empty, but its latest changes are in {self._log.name}"
                 raise StorageError(cause, "Put the database back, or move that file to where the database now is")
             if self.path.exists():
                 return
@@ -170,7 +179,7 @@ class Database:
         if not self.path:
             return
         with suppress(OSError, sqlite3.Error):  # the change is stored, whatever happens here
-            size = size_of(_log_of(self.path))
+            size = size_of(self._log)
             if size <= drivers.LOG_BYTES:
                 self._log_limit = drivers.LOG_BYTES
             elif size > self._log_limit:
@@ -179,6 +188,6 @@ class Database:
                 with closing(sqlite3.connect(self.path, _READERS_SECONDS)) as connection:
                     connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-
-def _log_of(database: Path) -> Path:
-    return Path(f"{database.resolve()}-wal")
+    @cached_property
+    def _log(self) -> Path:
+        return Path(f"{Path(str(self.path)).resolve()}-wal")

@@ -39,7 +39,5 @@ def end(ctx: Context, secret: str) -> None:
 
 def identify(ctx: Context, secret: str, *, is_token: bool) -> Person | None:
     """The owner of a live session or API token."""
-    with ctx.database.read() as session:
-        query = _BY_TOKEN if is_token else _BY_SESSION
-        row = session.connection().execute(query, {"digest": digest(secret), "now": ctx.clock()}).first()
+    row = ctx.database.first(_BY_TOKEN if is_token else _BY_SESSION, digest=digest(secret), now=ctx.clock())
     return Person(*row) if row else None
