@@ -12,7 +12,10 @@ from tests.web.harness import Site, Visits
 LIGHTER_CHROMIUM = [
     "--disable-gpu",
     "--disable-software-rasterizer",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    # This list replaces Playwright's own, which also keeps Chromium from asking for things by itself.
+    "RenderDocument,PaintHolding,MediaRouter,Translate,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch",
+    "--force-prefers-reduced-motion",
 ]
 
 
