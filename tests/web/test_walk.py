@@ -142,20 +142,12 @@ def test_a_route_that_declares_nothing_is_closed_even_to_an_administrator(site):
     assert site.client(site.add("admin-1", admin=True)).get("/forgotten").status_code == 403
 
 
-def walkers(rule, phase):
-    """Each role in every phase. The administrator, an organiser at all times, and a refused team's rival walk once."""
-    if phase == "closed":
-        return CAST
-    audience = ROUTES[rule.endpoint].audience
-    return ["visitor", "neighbour", "member", "assessor", "organiser", *["rival"] * ("member" in audience)]
-
-
 @pytest.mark.parametrize("phase", PHASES)
 def test_each_route_admits_its_audience_and_shows_nobody_a_secret(world, phase):
     world.enter(phase)
     wrong, met = [], set()
     for rule, method in world.requests():
-        for name in walkers(rule, phase):
+        for name in CAST:
             admitted, changed, text = world.ask(name, rule, method)
             call = f"{name}: {method} {rule.endpoint}"
             if admitted != (phase[0] in ROUTES[rule.endpoint].audience.get(name, "")):

@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from campaign.formats.topics import Topic
 from campaign.services import desk as own
-from campaign.services import judgments, queue, topics
+from campaign.services import imports, judgments, queue, topics
+from tests.factories import qrels_file
 from tests.web.harness import inspect_page
 from tests.web.judging.desk import DESK, FIRST, SECOND, Desk, judging_track, official
 
@@ -97,6 +98,7 @@ def test_own_judgments_are_filtered_and_revised_one_after_another(site, visit):
     reword(site, "Another title")
     page = visit(FIRST, "/tracks/t/judge")
     expect(page.locator(".stats")).to_contain_text("Time left3 min")
+    inspect_page(page, "assessor")
     page.get_by_role("link", name="1 skipped").click()
     expect(page.locator(".opening")).to_have_text(["Text 4 under a title."])
     page.get_by_label("Show").select_option("1")
@@ -108,7 +110,7 @@ def test_own_judgments_are_filtered_and_revised_one_after_another(site, visit):
     desk = Desk(page)
     expect(desk["#reworded"]).to_be_visible()
     desk.press("h")
-    expect(page.get_by_role("dialog", name="Keys and guidelines")).to_be_visible()
+    inspect_page(page, "judging-help")
     desk.press("Escape", "2", "0")
     desk.saved()
     page.get_by_role("link", name="Back to the list").click()
@@ -116,11 +118,13 @@ def test_own_judgments_are_filtered_and_revised_one_after_another(site, visit):
     assert official(site) == {"d1": 0, "d2": 0, "d3": 2}
 
 
-def test_an_organisers_table_and_form_are_accessible_and_fit_a_phone(site, visit):
+def test_the_organisers_pages_are_accessible_and_fit_a_phone(site, visit):
     judging_track(site, assessors=(FIRST, SECOND), overlap=1.0)
+    imports.import_judgments(site.ctx, "t", qrels_file({"1": "d1=1"}), "llama", model=True)
     for name, grade in ((FIRST, 0), (SECOND, 2)):
         judgments.record(site.as_user(name), "t", "1", "d1", grade)
-    page = visit(site.add("organiser-1", "organiser"), "/tracks/t/assessors")
-    inspect_page(page, "assessors")
-    page.goto("/tracks/t/assessors/assign")
-    inspect_page(page, "assign")
+    page = visit(site.add("organiser-1", "organiser"), "/tracks/t/pool/build")
+    inspect_page(page, "pool-build")
+    for path in ("assessors", "assessors/assign", "grades", "adjudication"):
+        page.goto(f"/tracks/t/{path}")
+        inspect_page(page, path.replace("/", "-"))
