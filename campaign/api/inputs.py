@@ -81,8 +81,9 @@ def named_runs(runs: Runs) -> list[tuple[str | None, Any]]:
     if isinstance(runs, Mapping) and not _is_one_run(runs):
         named = [(str(name), run) for name, run in runs.items()]
     else:
-        several = isinstance(runs, Iterable) and not isinstance(runs, str | bytes | pd.DataFrame | Mapping)
-        listed: Any = _frame_of_records(list(runs)) if several else [runs]
+        listed: Any = [runs]
+        if isinstance(runs, Iterable) and not isinstance(runs, str | bytes | pd.DataFrame | Mapping):
+            listed = _frame_of_records(list(runs))
         for run in listed if isinstance(listed, list) else [listed]:
             named += _by_tag(run) if isinstance(run, pd.DataFrame) else [(None, run)]
     if not named:
