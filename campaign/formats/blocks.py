@@ -20,7 +20,7 @@ MAX_LINE_BYTES = 16 << 10
 _LINE_FEED, _RETURN, _SPACE, _QUOTE, _HASH = b'\n\r "#'
 
 # What does not decode becomes a byte that is not UTF-8, which is then reported with its line like any other.
-codecs.register_error("campaign-mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("campaign-mark", lambda error: ("\udcff", error.end))
 
 
 def read_blocks(stream: io.BufferedReader, encoding: str | None = None) -> Iterator[bytes]:
