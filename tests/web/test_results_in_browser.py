@@ -90,7 +90,7 @@ def test_a_reader_sorts_filters_compares_and_follows_a_correction(site, visit):
     assert_plots_show(page, 2)
 
     take_in(site.ctx, "assessor-1", {"2": "c=0"})
-    publish(site.ctx, note="A slip on topic 2")
+    publish(site.ctx, "public", note="A slip on topic 2")
     page.reload()
     page.locator(".notice").get_by_role("link", name="release 2").click()
     expect(page.locator("main")).to_contain_text("A slip on topic 2")
