@@ -192,7 +192,19 @@ def _ids(values: Any, what: str, name: str) -> Texts:
     if len(array) and (array.null_count or not usable):
         cause = f"A {what} id is missing" if array.null_count else f"The {what} ids are of type {kind}"
         raise InputError(cause, "Keep ids as text; in pandas, read with dtype=str and keep_default_na=False", name)
-    return texts.as_texts(array)
+    return _unpadded(texts.as_texts(array), what, name)
+
+
+def _unpadded(ids: Texts, what: str, name: str) -> Texts:
+    """An id with space around it would silently match nothing. Few hold any space, so the bytes are looked at first."""
+    content, offsets = texts.buffers(ids)
+    if (
+        content[offsets[0] : offsets[-1]].min(initial=255) <= ord(" ")
+        and (padded := texts.matches(ids, r"^\s|\s$")).any()
+    ):
+        cause = f"The {what} id {ids[int(padded.argmax())].as_py()!r} starts or ends with a space"
+        raise InputError(cause, "Strip the ids; in pandas, with .str.strip()", name)
+    return ids
 
 
 def _numbers(values: Any, what: str, name: str) -> Array:

@@ -101,3 +101,9 @@ def test_named_tuples_and_indexed_frames_are_read():
 def test_unusable_arguments_are_named(given, message):
     with pytest.raises(InputError, match=message):
         evaluate(**{"qrels": QRELS, "runs": RUN} | given)
+
+
+def test_space_around_an_id_is_refused_and_space_inside_is_kept():
+    with pytest.raises(InputError, match="'a ' starts or ends with a space"):
+        evaluate({"1": {"a": 1}}, {"1": {"a ": 1.0}}, "map")
+    assert evaluate({"1": {"New York": 1}}, {"1": {"New York": 1.0}}, "map")["value"].tolist() == [1.0]

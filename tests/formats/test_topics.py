@@ -273,3 +273,9 @@ def test_any_bytes_give_topics_or_our_error(content):
         assert error.file == "t"
     else:
         assert all(topic.id and topic.fields for topic in topics)
+
+
+def test_a_file_cut_inside_its_last_topic_is_refused():
+    cut = b"<top>\n<num> 1\n<title> bees\n</top>\n<top>\n<num> 2\n<title> street tr"
+    with pytest.raises(InputError, match=r"line 5: .*cut short"):
+        read_topics(Upload("topics", cut))

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from campaign.services import judgments
 from scripts.benchmarks.load import kills, rush
-from scripts.benchmarks.load.people import Person, audit
+from scripts.benchmarks.load.people import Assessor, audit
 from scripts.benchmarks.load.simulated import Shape
 from tests.resilience.campaigns import assessor_of
 
@@ -32,7 +32,7 @@ def test_the_audit_sees_a_loss_and_a_double(copy):
     ctx, assessor = copy, assessor_of(copy)
     with ctx.database.write() as session:
         session.execute(sa.text("DELETE FROM judgments WHERE document <> 'a'"))
-    person = Person("assessor-1", None, [("assessor-1", "1", "a", 0)])
+    person = Assessor("assessor-1", None, [("assessor-1", "1", "a", 0)])
     assert audit(ctx, [person]) == (0, 0)
     judgments.record(assessor, "t", "1", "a", 0, key="again")
     person.acknowledged.append(("assessor-1", "1", "b", 1))

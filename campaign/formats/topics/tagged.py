@@ -56,6 +56,9 @@ def read(text: str) -> Iterator[Topic]:
         line, counted_to = line + text.count("\n", counted_to, edge.start()), edge.start()
         body = text[edge.end() : following.start() if following else None]
         if not edge[1]:
+            if following is None and any(each[1] for each in edges):
+                cause = f"The last topic has no </{first[1]}>, though others do, so the file may be cut short"
+                raise InputError(cause, "Copy the file again, or add the tag if the topic is whole", line=line)
             topic = assemble([*_fields(body), *attributes(edge[3]).items()], line)
             if "num_2" in topic.fields:
                 raise InputError("This topic has two <num> tags", f"Start each topic with <{first[1]}>", line=line)

@@ -5,6 +5,7 @@ import random
 import threading
 import time
 import uuid
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +28,7 @@ from .simulated import Shape
 
 
 @dataclass
-class Person:
+class Person(ABC):
     name: str
     client: Client
     acknowledged: list[tuple[object, ...]] = field(default_factory=list)
@@ -35,8 +36,9 @@ class Person:
     cut_off: int = 0
     stored_unanswered: int = 0
 
+    @abstractmethod
     def work(self, stop: threading.Event) -> None:
-        raise NotImplementedError
+        """Keep sending until told to stop."""
 
 
 @dataclass
